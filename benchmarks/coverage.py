@@ -8,8 +8,8 @@ from functools import partial
 import harness  # noqa: F401  (puts the tests' simulators on the path)
 import numpy as np
 
-from quakerate.seismicity.fit import check_exponential
-from quakerate.seismicity.robust import window_rate
+from quakerate.seismicity.gaps.exponential_check import check_exponential
+from quakerate.seismicity.rate.window_rate import window_rate
 from support.clustered import MILD, POISSON, SEVERE, STRONG, YEAR, Clustered
 
 

@@ -11,9 +11,9 @@ from harness import CATALOGS, compare, parser, run_peer, seconds
 
 
 def main():
-    from quakerate.catalog.files import read_catalog
-    from quakerate.seismicity.gardner_knopoff import gardner_knopoff
-    from quakerate.seismicity.nearest_neighbour import nearest_neighbours
+    from quakerate.catalog.files.reading import read_catalog
+    from quakerate.seismicity.declustering.gardner_knopoff import gardner_knopoff
+    from quakerate.seismicity.declustering.nearest_neighbour import nearest_neighbours
 
     options = parser(__doc__).parse_args()
     events = read_catalog(CATALOGS / "california").events

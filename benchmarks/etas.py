@@ -9,11 +9,11 @@ import numpy as np
 from harness import compare, parser, reference_sample, seconds
 
 from quakerate.errors import NotEnoughData
-from quakerate.seismicity.backtest import backtest
-from quakerate.seismicity.etas_fit import fit_etas
-from quakerate.seismicity.etas_likelihood import Likelihood, log_likelihood
-from quakerate.seismicity.forecast import forecast
-from quakerate.tasks.sections.etas import triggers
+from quakerate.report.charts.sections.etas import triggers
+from quakerate.seismicity.etas.fitting import fit_etas
+from quakerate.seismicity.etas.likelihood import Likelihood, log_likelihood
+from quakerate.seismicity.forecast.backtest import backtest
+from quakerate.seismicity.forecast.outlook import forecast
 from support import direct_etas
 from support.clustered import MILD, POISSON, SETTINGS, Clustered
 

@@ -7,9 +7,9 @@ import harness  # noqa: F401 - puts the tests' simulators on the path
 import numpy as np
 
 from quakerate.errors import NotEnoughData
-from quakerate.seismicity.completeness import check_threshold
-from quakerate.seismicity.nearest_neighbour import nearest_neighbour_clusters
-from quakerate.seismicity.rate_verdict import judge_rate_change
+from quakerate.seismicity.declustering.nearest_neighbour import nearest_neighbour_clusters
+from quakerate.seismicity.magnitudes.completeness import check_threshold
+from quakerate.seismicity.rate.verdict import judge_rate_change
 from support.samples import poisson_days
 from support.space_time import SpaceTime
 

@@ -25,8 +25,8 @@ def parser(description):
 
 
 def reference_sample(**options):
-    from quakerate.catalog.files import read_catalog
-    from quakerate.catalog.selection import select
+    from quakerate.catalog.files.reading import read_catalog
+    from quakerate.sample.selection import select
     from quakerate.study import Study
 
     study = Study(**{"start": "2000-01-01", "end": "2025-02-16"} | options)

@@ -8,7 +8,7 @@ from functools import partial
 import pandas as pd
 from harness import CATALOGS, compare, parser, seconds
 
-from quakerate.catalog.files import read_catalog
+from quakerate.catalog.files.reading import read_catalog
 
 
 def measure(name, repeats):

@@ -8,11 +8,11 @@ import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from quakerate import outputs
 from quakerate.flows.server import connected, starting_server
 from quakerate.flows.terminal import QUIET_PREFECT, showing_progress
+from quakerate.report import outputs
+from quakerate.report.page.runtime import chart_runtime
 from quakerate.study import Study
-from quakerate.tasks.runtime import chart_runtime
 
 if TYPE_CHECKING:
     from quakerate.tasks.publish import Published
@@ -44,7 +44,7 @@ def _run(study: Study, refresh_with: Mapping[str, bool] | None) -> "Published":
         chart_runtime()  # a first run bundles it now, before the imports have taken their memory
         from quakerate.flows.refresh import refresh
         from quakerate.flows.report import report
-        from quakerate.tasks.page import compile_templates
+        from quakerate.report.page.render import compile_templates
 
         compile_templates()  # while the server is still starting
         gc.freeze()
@@ -57,7 +57,7 @@ def _announce(study: Study, published: "Published") -> None:
     for question, answer in published.answers.items():
         print(f"{question:<16}{answer}", file=sys.stderr)
     if published.is_sample:
-        from quakerate.catalog.source import refresh_command
+        from quakerate.sample.source import refresh_command
 
         program = "quakerate" if shutil.which("quakerate") else sys.argv[0]
         print(

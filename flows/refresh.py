@@ -2,9 +2,9 @@
 
 from prefect import flow
 
-from quakerate import outputs
 from quakerate.errors import InputError
 from quakerate.flows.report import build_report, threads
+from quakerate.report import outputs
 from quakerate.study import Study
 from quakerate.tasks.publish import Published
 from quakerate.tasks.refresh import fetch_catalog

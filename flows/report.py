@@ -6,33 +6,33 @@ from prefect import flow
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 from prefect.utilities.annotations import opaque
 
-from quakerate import outputs
 from quakerate.catalog.model import Catalog
 from quakerate.catalog.usgs.history import History
 from quakerate.flows.terminal import progress
-from quakerate.sample import Sample
+from quakerate.report import outputs
+from quakerate.report.charts.sections.answer import answer_section
+from quakerate.report.charts.sections.backtest import backtest_section, run_backtest
+from quakerate.report.charts.sections.changes import changes_section
+from quakerate.report.charts.sections.counts import counts_section
+from quakerate.report.charts.sections.data import data_section
+from quakerate.report.charts.sections.declustering import decluster, declustering_section
+from quakerate.report.charts.sections.estimators import estimators_section
+from quakerate.report.charts.sections.etas import etas_section, fit_etas
+from quakerate.report.charts.sections.fit import check_fit, estimate_rate, fit_section
+from quakerate.report.charts.sections.forecast import forecast_section
+from quakerate.report.charts.sections.gap_laws import gap_laws_section
+from quakerate.report.charts.sections.hypotheses import hypotheses_section
+from quakerate.report.charts.sections.intervals import intervals_section
+from quakerate.report.charts.sections.magnitudes import check_completeness, magnitudes_section
+from quakerate.report.charts.sections.method import GLOSSARY, method_section
+from quakerate.report.charts.sections.precision import precision_section
+from quakerate.report.charts.sections.rate_change import rate_change_section
+from quakerate.report.charts.sections.resampling import resampling_section
+from quakerate.sample.model import Sample
 from quakerate.study import Study
 from quakerate.tasks.catalog import load_catalog, select_events
 from quakerate.tasks.publish import Published, publish_report, render_report
 from quakerate.tasks.section import Section
-from quakerate.tasks.sections.answer import answer_section
-from quakerate.tasks.sections.backtest import backtest_section, run_backtest
-from quakerate.tasks.sections.changes import changes_section
-from quakerate.tasks.sections.counts import counts_section
-from quakerate.tasks.sections.data import data_section
-from quakerate.tasks.sections.declustering import decluster, declustering_section
-from quakerate.tasks.sections.estimators import estimators_section
-from quakerate.tasks.sections.etas import etas_section, fit_etas
-from quakerate.tasks.sections.fit import check_fit, estimate_rate, fit_section
-from quakerate.tasks.sections.forecast import forecast_section
-from quakerate.tasks.sections.gap_laws import gap_laws_section
-from quakerate.tasks.sections.hypotheses import hypotheses_section
-from quakerate.tasks.sections.intervals import intervals_section
-from quakerate.tasks.sections.magnitudes import check_completeness, magnitudes_section
-from quakerate.tasks.sections.method import GLOSSARY, method_section
-from quakerate.tasks.sections.precision import precision_section
-from quakerate.tasks.sections.rate_change import rate_change_section
-from quakerate.tasks.sections.resampling import resampling_section
 
 T = TypeVar("T")
 

@@ -25,7 +25,6 @@ from prefect.settings import (
     temporary_settings,
 )
 
-from quakerate import outputs
 from quakerate.errors import InputError, QuakerateError
 from quakerate.flows.deployment import Timetable, register
 from quakerate.flows.refresh import refresh, require_no_files
@@ -38,6 +37,7 @@ from quakerate.flows.server import (
     require_reachable,
 )
 from quakerate.flows.terminal import printable
+from quakerate.report import outputs
 from quakerate.study import Study
 
 PORT = 4200

@@ -1,10 +1,8 @@
 """The public Python interface, which `import quakerate` offers. docs/python.md describes it."""
 
 from quakerate.catalog.bundled import sample_catalog
-from quakerate.catalog.files import catalog_from_frame, read_catalog
+from quakerate.catalog.files.reading import catalog_from_frame, read_catalog
 from quakerate.catalog.model import Catalog
-from quakerate.catalog.selection import select
-from quakerate.catalog.source import find_catalog
 from quakerate.core import Gamma, Interval
 from quakerate.errors import InputError, NotEnoughData, QuakerateError
 from quakerate.inference.asymptotics import convergence
@@ -30,21 +28,23 @@ from quakerate.inference.periods import counts_per_period, event_chance, poisson
 from quakerate.inference.pivots import variance_interval
 from quakerate.inference.poisson_gamma import poisson_gamma
 from quakerate.inference.proportions import proportion_intervals
-from quakerate.sample import Sample
-from quakerate.seismicity.backtest import backtest
-from quakerate.seismicity.change_point import change_point
-from quakerate.seismicity.completeness import check_threshold, completeness
-from quakerate.seismicity.etas_fit import fit_etas
-from quakerate.seismicity.fit import check_exponential
-from quakerate.seismicity.forecast import forecast
-from quakerate.seismicity.gap_laws import compare_gap_laws
-from quakerate.seismicity.gardner_knopoff import gardner_knopoff
-from quakerate.seismicity.magnitudes import b_positive, b_value
-from quakerate.seismicity.nearest_neighbour import nearest_neighbour_clusters, nearest_neighbours
-from quakerate.seismicity.rate_change import recent_change
-from quakerate.seismicity.rate_verdict import judge_rate_change
-from quakerate.seismicity.return_periods import return_periods
-from quakerate.seismicity.robust import window_rate
+from quakerate.sample.model import Sample
+from quakerate.sample.selection import select
+from quakerate.sample.source import find_catalog
+from quakerate.seismicity.declustering.gardner_knopoff import gardner_knopoff
+from quakerate.seismicity.declustering.nearest_neighbour import nearest_neighbour_clusters, nearest_neighbours
+from quakerate.seismicity.etas.fitting import fit_etas
+from quakerate.seismicity.forecast.backtest import backtest
+from quakerate.seismicity.forecast.outlook import forecast
+from quakerate.seismicity.gaps.exponential_check import check_exponential
+from quakerate.seismicity.gaps.laws import compare_gap_laws
+from quakerate.seismicity.magnitudes.b_value import b_positive, b_value
+from quakerate.seismicity.magnitudes.completeness import check_threshold, completeness
+from quakerate.seismicity.magnitudes.return_periods import return_periods
+from quakerate.seismicity.rate.change_point import change_point
+from quakerate.seismicity.rate.recent import recent_change
+from quakerate.seismicity.rate.verdict import judge_rate_change
+from quakerate.seismicity.rate.window_rate import window_rate
 from quakerate.study import Study
 
 __all__ = [

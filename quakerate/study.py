@@ -16,7 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validat
 from quakerate.errors import InputError
 
 if TYPE_CHECKING:
-    from quakerate.catalog.regions import Region
+    from quakerate.catalog.places.regions import Region
     from quakerate.catalog.scope import Scope
 
 USGS_URL = "https://earthquake.usgs.gov/fdsnws/event/1"
@@ -57,7 +57,7 @@ class Study(BaseModel):
     usgs_url: str = USGS_URL
 
     def area(self) -> "Region":
-        from quakerate.catalog import regions
+        from quakerate.catalog.places import regions
 
         if self.bbox:
             return regions.bounding_box(*self.bbox)

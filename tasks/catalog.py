@@ -1,10 +1,10 @@
 """Getting a study's events."""
 
 from quakerate.catalog.model import Catalog
-from quakerate.catalog.selection import select
-from quakerate.catalog.source import find_catalog
 from quakerate.catalog.usgs.history import History
-from quakerate.sample import Sample
+from quakerate.sample.model import Sample
+from quakerate.sample.selection import select
+from quakerate.sample.source import find_catalog
 from quakerate.study import Study
 from quakerate.tasks.section import step
 

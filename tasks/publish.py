@@ -7,12 +7,12 @@ from pathlib import Path
 
 from prefect.artifacts import create_table_artifact
 
-from quakerate import outputs
-from quakerate.export import events_csv
-from quakerate.sample import Sample
-from quakerate.tasks.page import headlines, page
-from quakerate.tasks.results import gather
-from quakerate.tasks.runtime import chart_runtime
+from quakerate.report import outputs
+from quakerate.report.export import events_csv
+from quakerate.report.page.render import headlines, page
+from quakerate.report.page.runtime import chart_runtime
+from quakerate.report.results import gather
+from quakerate.sample.model import Sample
 from quakerate.tasks.section import Section, step
 
 

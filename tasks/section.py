@@ -8,7 +8,7 @@ from prefect import Task, task
 from prefect.cache_policies import NO_CACHE
 
 from quakerate.errors import NotEnoughData
-from quakerate.tasks.charts import Chart
+from quakerate.report.charts.layers import Chart
 
 P = ParamSpec("P")
 R = TypeVar("R")

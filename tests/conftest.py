@@ -7,9 +7,9 @@ from hypothesis import settings
 
 from quakerate._prefect_env import turn_telemetry_off
 from quakerate.catalog.bundled import sample_catalog
-from quakerate.catalog.files import read_catalog
-from quakerate.catalog.selection import select
+from quakerate.catalog.files.reading import read_catalog
 from quakerate.flows.server import connected, starting_server
+from quakerate.sample.selection import select
 from quakerate.study import Study
 
 turn_telemetry_off()

@@ -5,9 +5,9 @@ from importlib.resources import as_file, files
 
 import pandas as pd
 
-from quakerate.catalog.files import read_catalog
-from quakerate.catalog.geometry import Box
+from quakerate.catalog.files.reading import read_catalog
 from quakerate.catalog.model import Catalog, Coverage, Period
+from quakerate.catalog.places.geometry import Box
 
 # The query that made the export.
 SAMPLE_COVERAGE = Coverage(

@@ -6,7 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
-from quakerate.catalog.geometry import Box
+from quakerate.catalog.places.geometry import Box
 
 TIME = "datetime64[us, UTC]"
 

@@ -5,7 +5,7 @@ from typing import Self
 
 import pandas as pd
 
-from quakerate.catalog.geometry import Box
+from quakerate.catalog.places.geometry import Box
 
 # The map, declustering, ETAS and the completeness check look beyond the study's own events.
 MARGIN_DEGREES = 1.5

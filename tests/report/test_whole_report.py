@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 import pytest
 
-from quakerate.tasks.results import FIXED_KEYS
+from quakerate.report.results import FIXED_KEYS
 from support.clustered import STRONG
 from support.reports import write_catalog
 from support.samples import poisson_days

@@ -1,12 +1,12 @@
 """The six sections on the exponential model, run without a flow."""
 
+from quakerate.report.charts.sections.counts import counts_section
+from quakerate.report.charts.sections.estimators import estimators_section
+from quakerate.report.charts.sections.hypotheses import hypotheses_section
+from quakerate.report.charts.sections.intervals import intervals_section
+from quakerate.report.charts.sections.precision import precision_section
+from quakerate.report.charts.sections.resampling import resampling_section
 from quakerate.tasks.section import Unavailable
-from quakerate.tasks.sections.counts import counts_section
-from quakerate.tasks.sections.estimators import estimators_section
-from quakerate.tasks.sections.hypotheses import hypotheses_section
-from quakerate.tasks.sections.intervals import intervals_section
-from quakerate.tasks.sections.precision import precision_section
-from quakerate.tasks.sections.resampling import resampling_section
 
 NO_INTERVAL = Unavailable("the section on fit")
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from quakerate.catalog.geometry import Box
+from quakerate.catalog.places.geometry import Box
 from quakerate.catalog.scope import Scope
 from quakerate.catalog.usgs.client import Patience
 from quakerate.catalog.usgs.sync import sync

@@ -4,8 +4,8 @@ import html
 import json
 import re
 
-from quakerate.tasks.page import page
-from quakerate.tasks.results import gather
+from quakerate.report.page.render import page
+from quakerate.report.results import gather
 
 
 def results_of(sample, *sections):

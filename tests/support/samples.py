@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from quakerate.catalog.geometry import WORLD
 from quakerate.catalog.model import COLUMNS, Catalog, Coverage, Origin, Period
-from quakerate.catalog.selection import select
+from quakerate.catalog.places.geometry import WORLD
+from quakerate.sample.selection import select
 from quakerate.study import Study
 
 START = pd.Timestamp("2000-01-01", tz="UTC")

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from quakerate.seismicity.gardner_knopoff import gardner_knopoff
-from quakerate.seismicity.rate_verdict import judge_rate_change
+from quakerate.seismicity.declustering.gardner_knopoff import gardner_knopoff
+from quakerate.seismicity.rate.verdict import judge_rate_change
 from support.clustered import YEAR, Clustered
 
 KM_PER_DEGREE = 111.195

@@ -6,11 +6,11 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from quakerate.catalog.geometry import distance_km
 from quakerate.catalog.listing import Event, listed
+from quakerate.catalog.places.geometry import distance_km
 from quakerate.catalog.usgs.history import History
 from quakerate.core import Bools
-from quakerate.sample import DAY, Sample
+from quakerate.sample.model import DAY, Sample
 
 # new: it happened after the previous refresh. late: it happened before, and was not listed then.
 # revised: both refreshes list it. merged: it is now part of another event. gone: it is no longer listed.

@@ -16,7 +16,7 @@ from urllib3.exceptions import InvalidHeader, LocationValueError, ReadTimeoutErr
 from urllib3.util import Retry
 
 from quakerate import __version__
-from quakerate.catalog.formats.geojson import events_from_features
+from quakerate.catalog.files.formats.geojson import events_from_features
 from quakerate.catalog.scope import Scope
 from quakerate.catalog.usgs.query import parameters, wire_time
 from quakerate.errors import QuakerateError

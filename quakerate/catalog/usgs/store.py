@@ -19,8 +19,8 @@ import pyarrow.parquet as pq
 
 from quakerate.atomic import write_atomically
 from quakerate.catalog.checksum import checksum
-from quakerate.catalog.geometry import Box
 from quakerate.catalog.model import COLUMNS, Catalog, Coverage, Origin, Period
+from quakerate.catalog.places.geometry import Box
 from quakerate.catalog.scope import Scope
 from quakerate.catalog.usgs.history import VERSION_COLUMNS, History, Refresh
 from quakerate.catalog.usgs.query import parameters

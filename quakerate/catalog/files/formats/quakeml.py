@@ -1,0 +1,118 @@
+"""QuakeML: each event's preferred origin and magnitude."""
+
+import re
+from collections.abc import Callable
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+import pyarrow as pa
+
+from quakerate.catalog.files.formats.limits import Budget
+from quakerate.catalog.files.formats.table import NotACatalog, Table, text_column
+from quakerate.catalog.files.formats.values import numbers
+from quakerate.errors import InputError
+
+_ORIGIN = {
+    "time": "time/value",
+    "latitude": "latitude/value",
+    "longitude": "longitude/value",
+    "depth_km": "depth/value",
+}
+_MAGNITUDE = {"mag": "mag/value", "mag_type": "type"}
+_EVENT = {"type": "type", "updated": "creationInfo/creationTime", "place": "description/text"}
+_HEADINGS = _ORIGIN | _MAGNITUDE | _EVENT | {"id": "publicID", "net": "agencyID"}
+
+
+def read_quakeml(name: str, text: bytes, budget: Budget) -> Table:
+    if not re.search(rb"<(\w+:)?quakeml\b", text, re.IGNORECASE):
+        raise NotACatalog(f"{name} is a web page or XML, but not QuakeML. If a download failed, repeat it.")
+    records: list[dict[str, str | None]] = []
+    lines: list[int] = []
+    undecided: list[int] = []
+
+    def take(event: Element, line: int) -> None:
+        budget.spend(name, rows=1)
+        origin, sure_of_origin = _preferred(event, "origin", "preferredOriginID")
+        magnitude, sure_of_magnitude = _preferred(event, "magnitude", "preferredMagnitudeID")
+        if not (sure_of_origin and sure_of_magnitude):
+            undecided.append(line)
+        parts = ((origin, _ORIGIN), (magnitude, _MAGNITUDE), (event, _EVENT))
+        record = {field: part.findtext(path) for part, paths in parts for field, path in paths.items()}
+        net = event.get("eventsource") or origin.findtext("creationInfo/agencyID")
+        records.append(record | {"id": _event_id(event), "net": net})
+        lines.append(line)
+
+    _each_event(name, text, take)
+    found = {field: text_column([record[field] for record in records]) for field in _HEADINGS}
+    metres = numbers(Table(name, "QuakeML", found, _HEADINGS, "line", lines), "depth_km")
+    found["depth_km"] = pa.array((metres / 1000).round(10))
+    note = (
+        f"In {{}}, {len(undecided):,} of the events list several origins or magnitudes and prefer none of "
+        "them. The first of each is used."
+    )
+    return Table(name, "QuakeML", found, _HEADINGS, "event on line", lines, (note,) if undecided else ())
+
+
+def _each_event(name: str, text: bytes, take: Callable[[Element, int], None]) -> None:
+    """Builds one event at a time, without namespace prefixes, and hands it over with its line."""
+    parser = expat.ParserCreate("utf-8")
+    parser.buffer_text = True
+    builder = TreeBuilder()
+    depth = line = 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal builder, depth, line
+        tag = tag.rpartition(":")[2]
+        if not depth and tag == "event":
+            builder, line = TreeBuilder(), parser.CurrentLineNumber
+            parser.CharacterDataHandler = builder.data
+        elif not depth:
+            return
+        depth += 1
+        builder.start(
+            tag, attributes and {key.rpartition(":")[2]: value for key, value in attributes.items()}
+        )
+
+    def end(tag: str) -> None:
+        nonlocal depth
+        if depth:
+            depth -= 1
+            element = builder.end(tag.rpartition(":")[2])
+            if not depth:
+                parser.CharacterDataHandler = None
+                take(element, line)
+
+    def refuse_doctype(*_: object) -> None:
+        raise InputError(
+            f"{name}, line {parser.CurrentLineNumber}: QuakeML has no DOCTYPE, and the entities that one can "
+            "declare are never expanded. Remove it, or download the file again."
+        )
+
+    parser.StartElementHandler = start
+    parser.EndElementHandler = end
+    parser.StartDoctypeDeclHandler = refuse_doctype
+    try:
+        parser.Parse(text, True)
+    except expat.ExpatError as error:
+        raise InputError(
+            f"{name}, line {error.lineno}: the XML breaks off or is malformed "
+            f"({expat.ErrorString(error.code)}). Download the file again."
+        ) from None
+
+
+def _preferred(event: Element, tag: str, reference: str) -> tuple[Element, bool]:
+    """The origin or magnitude to use, and whether the file leaves no doubt about it."""
+    listed = event.findall(tag)
+    wanted = (event.findtext(reference) or "").strip()
+    for candidate in listed:
+        if candidate.get("publicID") == wanted:
+            return candidate, True
+    return (listed[0] if listed else Element(tag)), len(listed) < 2
+
+
+def _event_id(event: Element) -> str:
+    """The id that the same service's other formats use, so that their files merge."""
+    public = event.get("publicID", "")
+    if asked := re.search(r"[?&]eventid=([^&]+)", public, re.IGNORECASE):
+        return asked[1]
+    return event.get("eventsource", "") + event.attrib["eventid"] if "eventid" in event.attrib else public

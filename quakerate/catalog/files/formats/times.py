@@ -1,0 +1,249 @@
+"""Times, however they are spelled, as microseconds in UTC."""
+
+import re
+from contextlib import suppress
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from quakerate.catalog.files.formats.epochs import Times, counted_times
+from quakerate.catalog.files.formats.table import TEXT, Table
+from quakerate.catalog.files.formats.values import NUMBER, flags, matches, numbers, tidy
+from quakerate.core import Bools, Floats
+
+DateOrder = Literal["dmy", "mdy"]
+
+UTC = pa.timestamp("us", "UTC")
+_NAT = np.datetime64("NaT", "us")
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {name[:n]: number for number, name in enumerate(_MONTHS.split(), 1) for n in (3, 4, 9)}
+_SPELLED = (
+    r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
+    r"(?P<first>\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+"
+    r"(?P<middle>\d{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+(?P<last>\d{1,4})"
+    r"(?:(?:t|_|,? +(?:at +|- +)?)(?P<hour>\d{1,2}):(?P<minute>\d{1,2})(?::(?P<second>\d{1,2}(?:[.,]\d*)?))?"
+    r" *(?P<half>[ap]m)?"
+    r" *(?P<zone>(?:z|utc?|gmt|\(utc\))?(?: *(?P<sign>[+-])(?P<ahead>\d{1,2}):?(?P<ahead_minutes>\d\d)?)?)"
+    r"| *(?:z|utc))?$"
+)
+_UTC_BY_DEFINITION = ("FDSN", "QuakeML", "SCEDC", "pyCSEP")
+_COMPACT_DATE = r"^(1[5-9]\d\d|20\d\d)(0[1-9]|1[0-2])([0-2]\d|3[01])"
+_UTC_ZONE = r"^(z|(etc/)?(utc?|gmt))?([+-]?[0:.]+)?$"
+_CLOCK_ALONE = r"^\d{1,2}:\d"
+_UNREADABLE = (
+    "is not a date and time. Write it like 2019-07-06T03:19:53Z, or delete the row if it is no event."
+)
+
+
+class TimeReader:
+    """Reads one table's times. What its origin times prove about day and month also holds for `updated`."""
+
+    def __init__(self, table: Table, date_order: DateOrder | None) -> None:
+        self._table = table
+        self._order = date_order
+        self.notes: list[str] = []  # the conventions that reading the origin times took
+
+    def origin_times(self, field: str) -> Times:
+        """`field` is the column that holds the time, or the main one of several."""
+        columns = self._table.columns
+        if field == "year":
+            return self._parse(field, self._from_parts())
+        if field == "date" and "hour" in columns:
+            return self._parse(field, _join(self._dates(), " ", self._clock_from_parts()))
+        if field == "time" and ("date" in columns or {"year", "month", "day"} <= set(columns)):
+            return self._with_dates()
+        return self.column(field)
+
+    def column(self, field: str) -> Times:
+        if field not in self._table.columns:
+            return np.full(len(self._table), _NAT)
+        cells = self._table.columns[field]
+        if not pa.types.is_timestamp(cells.type):
+            cells = _plain_iso(cells.cast(TEXT))
+        if not pa.types.is_timestamp(cells.type):
+            return self._parse(field, tidy(cells))
+        if cells.type.tz is None:
+            self._assume_utc(field)
+        return np.asarray(cells.cast(UTC, safe=False))
+
+    def _with_dates(self) -> Times:
+        if pa.types.is_timestamp(self._table.columns["time"].type):
+            return self.column("time")
+        cells = tidy(self._table.columns["time"])
+        self._table.reject(
+            matches(cells, r"^\d{1,6}([.,]\d*)?$"), "time", "is not a time of day. Write it like 03:19:53."
+        )
+        alone = matches(cells, _CLOCK_ALONE)
+        if not alone.any():
+            return self.column("time")
+        return self._parse("time", pc.if_else(alone, _join(self._dates().fill_null("?"), " ", cells), cells))
+
+    def _dates(self) -> pa.Array:
+        if "date" not in self._table.columns:
+            return _join(self._part("year"), "-", self._part("month"), "-", self._part("day"))
+        if matches(tidy(self._table.columns["date"]), r"^\d{5}([.,]0*)?$").all():
+            return pa.array(self.column("date").astype("datetime64[D]")).cast(TEXT)
+        # A spreadsheet or a DataFrame keeps a date as its midnight.
+        dates = pc.replace_substring_regex(
+            tidy(self._table.columns["date"]), r"[T ]0?0:00(:00(\.0*)?)?Z?$", ""
+        )
+        return pc.replace_substring_regex(dates, _COMPACT_DATE + "$", r"\1-\2-\3")
+
+    def _from_parts(self) -> pa.Array:
+        years = numbers(self._table, "year")
+        self._table.reject(years < 100, "year", "leaves the century open. Write years with four digits.")
+        dates = self._dates()
+        return _join(dates, " ", self._clock_from_parts()) if "hour" in self._table.columns else dates
+
+    def _clock_from_parts(self) -> pa.Array:
+        return _join(self._part("hour"), ":", self._part("minute"), ":", self._part("second"))
+
+    def _part(self, field: str) -> pa.Array:
+        if field not in self._table.columns:
+            return pa.repeat(pa.scalar("0", TEXT), len(self._table))
+        self._table.reject(
+            tidy(self._table.columns[field]).is_null(), field, "leaves the time open. Fill it in."
+        )
+        return pc.replace_substring_regex(tidy(self._table.columns[field]), r"[.,]0*$", "")
+
+    def _parse(self, field: str, written: pa.Array) -> Times:
+        present = flags(written.is_valid())
+        cells = pc.utf8_lower(written)
+        if not present.any():
+            return np.full(len(cells), _NAT)
+        compact = _COMPACT_DATE + r"(t?\d{4}(\d\d(\.\d+)?)?(z|[+-]\d{4})?)?$"
+        if matches(cells, compact)[present].all():
+            cells = pc.replace_substring_regex(cells, _COMPACT_DATE + "t?", r"\1-\2-\3 ")
+            cells = pc.replace_substring_regex(cells, r" (\d\d)(\d\d)(\d\d)", r" \1:\2:\3")
+            cells = pc.utf8_rtrim(pc.replace_substring_regex(cells, r" (\d\d)(\d\d)", r" \1:\2"), " ")
+        elif matches(counts := pc.replace_substring(cells, ",", "."), NUMBER)[present].mean() > 0.5:
+            times, unit = counted_times(self._table, field, counts)
+            self._read_as(field, unit)
+            return times
+        return self._spelled(field, cells, written)
+
+    def _spelled(self, field: str, cells: pa.Array, written: pa.Array) -> Times:
+        def reject(faulty: Bools, problem: str) -> None:
+            self._table.reject(faulty, field, problem, written)
+
+        present = flags(cells.is_valid())
+        found = pc.extract_regex(cells, _SPELLED)
+        if (unreadable := present & flags(found.is_null())).any():
+            reject(
+                unreadable & matches(cells, _CLOCK_ALONE),
+                "has no date. Add a 'date' column or, if a spreadsheet cut the times, use the original file.",
+            )
+            reject(
+                unreadable & matches(cells, r":\d\d.* [a-z]{2,3}t$"),
+                "names a time zone. Convert to UTC, or give the offset, such as -08:00.",
+            )
+            reject(unreadable, _UNREADABLE)
+        parts = {
+            part.name: cells.fill_null("") for part, cells in zip(found.type, found.flatten(), strict=True)
+        }
+        year, month, day = self._calendar(field, parts, written)
+        hour, minute, second, ahead, ahead_minutes = (
+            np.nan_to_num(_values(parts[name]))
+            for name in ("hour", "minute", "second", "ahead", "ahead_minutes")
+        )
+        twelve_hour = flags(pc.not_equal(parts["half"], ""))
+        # Networks round 59.996 seconds to 60.00, and there are leap seconds.
+        real = (hour <= np.where(twelve_hour, 12, 23)) & (minute < 60) & (second < 61)
+        real &= (month >= 1) & (month <= 12) & (day >= 1) & (ahead <= 14) & (ahead_minutes < 60)
+        months = np.where(real, (year - 1970) * 12 + month - 1, 0).astype("datetime64[M]")
+        days = months.astype("datetime64[D]") + np.where(real, day - 1, 0).astype("timedelta64[D]")
+        reject(present & ~(real & (days < months + 1)), "is not a real date and time. Correct it.")
+
+        hour = np.where(twelve_hour, hour % 12 + 12 * flags(pc.equal(parts["half"], "pm")), hour)
+        offset = (60 * ahead + ahead_minutes) * np.where(flags(pc.equal(parts["sign"], "-")), -1, 1)
+        zoneless = present & flags(pc.equal(parts["zone"], ""))
+        if offset.any():
+            reject(zoneless, "has no UTC offset, although other rows have one. Add it.")
+        if zoneless.any():
+            self._assume_utc(field)
+        into_day = np.round(((60 * hour + minute - offset) * 60 + second) * 1e6)
+        return np.where(present, days + into_day.astype("timedelta64[us]"), _NAT)
+
+    def _calendar(
+        self, field: str, parts: dict[str, pa.Array], written: pa.Array
+    ) -> tuple[Floats, Floats, Floats]:
+        """Year, month and day from the three parts of each date."""
+        first, middle, last = (_values(parts[name]) for name in ("first", "middle", "last"))
+        first_named, middle_named = (matches(parts[name], "^[a-z]") for name in ("first", "middle"))
+        year_first = matches(parts["first"], r"^\d{3}")
+        short_year = ~year_first & matches(parts["last"], r"^\d\d?$")
+        month_first = first_named
+        if (in_doubt := ~year_first & ~first_named & ~middle_named & np.isfinite(first)).any():
+            if self._order is None and (in_doubt & (middle > 12)).any():
+                self._order = "mdy"
+            # With a short year, 19/07/06 could also start with the year.
+            elif self._order is None and (in_doubt & (first > 12) & ~short_year).any():
+                self._order = "dmy"
+            elif self._order is None:
+                self._table.reject(
+                    in_doubt & ((first != middle) | short_year),
+                    field,
+                    "could have the day or the month first. Say which, with --date-order dmy or mdy.",
+                    written,
+                )
+            leading = "month" if self._order == "mdy" else "day"
+            self._table.reject(
+                in_doubt & ((first if self._order == "mdy" else middle) > 12),
+                field,
+                f"cannot have the {leading} first, as the other dates or --date-order have it. "
+                "Use one order throughout.",
+                written,
+            )
+            self._read_as(field, f"dates with the {leading} first")
+            month_first = first_named | (in_doubt & (self._order == "mdy"))
+        year = np.where(year_first, first, last)
+        if short_year.any():
+            this_year = np.datetime64("now").item().year
+            year = np.where(short_year, this_year - (this_year - year) % 100, year)
+            self._read_as(field, "dates of the last hundred years, since they name no century")
+        day = np.where(year_first, last, np.where(month_first, middle, first))
+        return year, np.where(month_first, first, middle), np.where(first_named & middle_named, np.nan, day)
+
+    def _assume_utc(self, field: str) -> None:
+        declared = re.search("utc|gmt", self._table.headings[field], re.IGNORECASE)
+        if declared or field == "updated" or self._table.format.startswith(_UTC_BY_DEFINITION):
+            return
+        if "zone" in self._table.columns:
+            zones = pc.utf8_lower(tidy(self._table.columns["zone"]))
+            self._table.reject(
+                flags(zones.is_valid()) & ~matches(zones, _UTC_ZONE),
+                "zone",
+                "is not UTC. Convert the times to UTC, or end each with its offset, such as -08:00.",
+            )
+        self._read_as(field, "UTC, since they name no time zone")
+
+    def _read_as(self, field: str, reading: str) -> None:
+        if field != "updated":
+            self.notes.append(f"Times in {{}} are read as {reading}.")
+
+
+def _plain_iso(cells: pa.Array) -> pa.Array:
+    """As timestamps if all cells are ISO 8601, either all with a zone or all without; else unchanged."""
+    for kind in (UTC, pa.timestamp("us")):
+        with suppress(pa.ArrowInvalid):
+            # A failing cast is slow, so one cell goes first.
+            cells[:1].cast(kind)
+            return cells.cast(kind)
+    return cells
+
+
+def _join(*pieces: pa.Array | str) -> pa.Array:
+    texts = [pa.scalar(piece, TEXT) if isinstance(piece, str) else piece for piece in (*pieces, "")]
+    return pc.binary_join_element_wise(*texts)
+
+
+def _values(part: pa.Array) -> Floats:
+    """Digits and month names as numbers, and NaN for anything else."""
+    coded = part.dictionary_encode()
+    values = [
+        float(word.replace(",", ".")) if word[:1].isdigit() else _MONTH_NUMBERS.get(word, np.nan)
+        for word in coded.dictionary.to_pylist()
+    ]
+    return np.array(values, dtype=np.float64)[np.asarray(coded.indices, dtype=np.int64)]

@@ -1,0 +1,109 @@
+"""Numbers, text and labels from the cells of a table."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from quakerate.catalog.files.formats.table import TEXT, Table
+from quakerate.core import Bools, Floats
+
+NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+_NO_VALUE = ("", "-", "--", "NA", "N/A", "#N/A", "<NA>", "NaN", "NaT", "NULL", "None")
+_MISSING = pa.array(sorted({s for word in _NO_VALUE for s in (word, word.lower(), word.upper())}), TEXT)
+_HEMISPHERES = {"latitude": ("N", "S"), "longitude": ("E", "W")}
+
+# The codes are those of the Californian networks (eq, le, re, ts) and of the ISC (ke, se, fe, de).
+_EARTHQUAKE = re.compile(
+    r"|not reported|eq|le|re|ts|ke|se|fe|de|tectonic|(main|after|fore) ?shock"
+    r"|((local|regional|tectonic|natural|known|suspected|felt) )?(earth ?)?quakes?"
+)
+_TYPE_CODES = {
+    "qb": "quarry blast",
+    "quarryblast": "quarry blast",
+    "ex": "explosion",
+    "nt": "nuclear explosion",
+    "sn": "sonic boom",
+    "ls": "landslide",
+    "rs": "rockslide",
+    "ot": "other event",
+}
+
+
+def flags(mask: pa.Array) -> Bools:
+    return np.asarray(mask.fill_null(False) if mask.null_count else mask, dtype=np.bool_)
+
+
+def matches(cells: pa.Array, pattern: str) -> Bools:
+    return flags(pc.match_substring_regex(cells, pattern))
+
+
+def tidy(cells: pa.Array) -> pa.Array:
+    """Text in plain characters, with null for every way to write "no value"."""
+    plain = pc.replace_substring(pc.utf8_normalize(cells.cast(TEXT), "NFKC"), "−", "-")
+    return _without_missing(pc.utf8_trim_whitespace(plain))
+
+
+def numbers(table: Table, field: str) -> Floats:
+    """NaN where a cell, or the whole column, is missing."""
+    if field not in table.columns:
+        return np.full(len(table), np.nan)
+    cells = table.columns[field]
+    try:
+        return np.array(cells.cast(pa.float64()), dtype=np.float64)
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        # No quantity in a catalog reaches the thousands, so a comma is a decimal comma.
+        cells = pc.replace_substring(tidy(cells), ",", ".")
+    if field in _HEMISPHERES:
+        positive, negative = _HEMISPHERES[field]
+        cells = pc.replace_substring_regex(cells, rf"^([\d.]+) ?°? ?{negative}$", r"-\1")
+        cells = pc.replace_substring_regex(cells, rf"^([\d.]+) ?°? ?{positive}$|°$", r"\1")
+    elif field == "mag":
+        cells = pc.replace_substring_regex(cells, r"(?i)^m[wlbsd]? ?(\d)|(\d) ?m[wlbsd]?$", r"\1\2")
+    elif field == "depth_km":
+        cells = pc.replace_substring_regex(cells, " ?km$", "")
+    unreadable = flags(cells.is_valid()) & ~matches(cells, NUMBER)
+    table.reject(unreadable, field, "is not a number. Correct it, or leave the cell empty.")
+    return np.array(cells.cast(pa.float64()), dtype=np.float64)
+
+
+def text(table: Table, field: str) -> pa.Array:
+    if field not in table.columns:
+        return pa.repeat(pa.scalar("", TEXT), len(table))
+    cells = table.columns[field].cast(TEXT)
+    if pc.any(pc.starts_with(cells, "'")).as_py():
+        # The apostrophe that keeps a spreadsheet from running the cell, as in events.csv.
+        cells = pc.replace_substring_regex(cells, r"^'([-=+@\t\r\n])", r"\1")
+    return _without_missing(pc.utf8_trim(cells, " \t\r\n\0\xa0")).fill_null("")
+
+
+def identifiers(table: Table, field: str) -> pa.Array:
+    cells = text(table, field)
+    # pandas writes whole numbers like this when one of them is missing.
+    floats = pc.any(pc.ends_with(cells, ".0")).as_py()
+    return pc.replace_substring_regex(cells, r"^(\d+)\.0$", r"\1") if floats else cells
+
+
+def labels(table: Table, field: str, spell: Callable[[str], str]) -> pa.Array:
+    """A column of few distinct words, each respelled once."""
+    if field not in table.columns:
+        return pa.repeat(pa.scalar(spell(""), TEXT), len(table))
+    cells = table.columns[field].cast(TEXT).fill_null("")
+    written = pc.unique(cells)
+    spelled = pa.array([spell(word or "") for word in tidy(written).to_pylist()], TEXT)
+    return cells if spelled.equals(written) else spelled.take(pc.index_in(cells, written))
+
+
+def event_type(label: str) -> str:
+    words = " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", label).lower()))
+    return "earthquake" if _EARTHQUAKE.fullmatch(words) else _TYPE_CODES.get(words, words)
+
+
+def _without_missing(cells: pa.Array) -> pa.Array:
+    shortest = pc.min(pc.binary_length(cells)).as_py()
+    if shortest is None or shortest > max(map(len, _NO_VALUE)):
+        return cells
+    return pc.if_else(pc.is_in(cells, _MISSING), pa.scalar(None, TEXT), cells)

@@ -1,0 +1,1 @@
+"""Boxes, circles and named regions."""

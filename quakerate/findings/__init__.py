@@ -1,0 +1,1 @@
+"""Each analysis of a sample, run once, and the answers and notices drawn from them."""

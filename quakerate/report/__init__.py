@@ -1,0 +1,1 @@
+"""The outputs. They render the findings and decide nothing."""

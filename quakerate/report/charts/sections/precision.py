@@ -1,0 +1,221 @@
+"""How far the estimators stray: bias, variance, mean squared error, information and the limit of large n."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from quakerate.core import Gamma
+from quakerate.inference.asymptotics import Convergence, convergence
+from quakerate.inference.distributions import normal_density
+from quakerate.inference.estimators import Estimator, estimate_rate, estimators
+from quakerate.inference.moments import (
+    Accuracy,
+    accuracy,
+    bayes_risks,
+    compare_estimators,
+    cramer_rao_bound,
+    information,
+)
+from quakerate.inference.simulation import DRAWS, simulate_totals
+from quakerate.report.charts.exponential import DENSITY, ESTIMATORS, POINTS, bulk, section_or_needs, simulated
+from quakerate.report.charts.layers import Axis, Chart, Colour, Layer, chart, line, points, rule
+from quakerate.sample.model import Sample
+from quakerate.tasks.section import Section, attempt, step
+
+SMALL_N = 10
+TOLERANCE = 0.1
+CONSISTENCY_SIZES = (20, 100, 500, 1_000, 2_000, 10_000)
+NORMAL_LIMIT_SIZES = (5, 20, 50, 100, 300, 1_000)
+# Stands in for an improper prior, to show what a misplaced one costs: its mean over the estimate.
+MISPLACED_BY = 4
+
+STYLES = ESTIMATORS | {
+    "posterior_mean": ("Posterior mean, fixed prior", Colour.BAYES),
+    "centred": ("Posterior mean, prior centred on the truth", Colour.BAYES),
+}
+ESTIMATE = Axis("Estimate (per day)")
+
+
+@step
+def precision_section(sample: Sample) -> Section:
+    return section_or_needs("precision", lambda: _build(sample))
+
+
+def _build(sample: Sample) -> Section:
+    n, rate, rng = sample.gaps.size, estimate_rate(sample.gaps).mle, sample.rng("precision")
+    prior = sample.prior if sample.prior.is_proper else Gamma(1, 1 / (MISPLACED_BY * rate))
+    at_n = compare_estimators(n=n, rate=rate, prior=sample.prior, rng=rng)
+    at_small_n = _under_both_priors(SMALL_N, rate, prior, rng)
+    limits = {
+        size: convergence(size, rng=rng, tolerance=TOLERANCE)
+        for size in sorted({*CONSISTENCY_SIZES, *NORMAL_LIMIT_SIZES})
+    }
+    ends, posterior_ends = _ranges(at_n)
+    small_ends, small_posterior_ends = _ranges(at_small_n)
+    apart, apart_at_small_n = posterior_ends != ends, small_posterior_ends != small_ends
+    results = {
+        "draws": DRAWS,
+        "rate": rate,
+        "at_n": at_n,
+        "posterior_mean_apart": apart,
+        "relative_bias": at_n["mle"].exact.bias / rate,
+        "small_sample": {
+            "n": SMALL_N,
+            "prior": prior,
+            "prior_is_the_studys": sample.prior.is_proper,
+            "prior_mean": prior.shape / prior.rate,
+            "posterior_mean_apart": apart_at_small_n,
+            "estimators": at_small_n,
+            "fixed_prior_beats_mle": at_small_n["posterior_mean"].exact.mse < at_small_n["mle"].exact.mse,
+            "cramer_rao_bound": cramer_rao_bound(n=SMALL_N, rate=rate),
+            "bayes_risk": attempt(bayes_risks, n=SMALL_N, prior=sample.prior),
+        },
+        "bayes_risk": attempt(bayes_risks, n=n, prior=sample.prior),
+        "information": information(n=n, rate=rate, rng=rng),
+        "tolerance": TOLERANCE,
+        "convergence": tuple(limits.values()),
+        "convergence_at_n": convergence(n, rng=rng, tolerance=TOLERANCE),
+    }
+    rates, sizes = rate * np.linspace(0.1, 4, 14), [5, 6, 7, 8, 9, 10, 12, 14, 17, 20, 25, 30]
+    charts = {
+        **{
+            key: _sampling(
+                key, estimator, at_n[key], rate=rate, ends=posterior_ends if key == "posterior_mean" else ends
+            )
+            for key, estimator in estimators(n, prior=sample.prior).items()
+        },
+        "densities": _densities(rate, prior, None if apart_at_small_n else at_small_n["posterior_mean"]),
+        "mse_by_rate": _mse(
+            rates,
+            [(SMALL_N, each) for each in rates.tolist()],
+            prior,
+            rng,
+            x=Axis("True rate (per day)", zero=True),
+            title=f"Against the rate, at n = {SMALL_N}",
+        ),
+        "mse_by_n": _mse(
+            sizes,
+            [(size, rate) for size in sizes],
+            prior,
+            rng,
+            x=Axis("Gaps, n", whole=True, padding=6),
+            title="Against n, at the estimated rate",
+        ),
+        "bias": _bias(rate, rng),
+        **{f"consistency_{i}": _consistency(limits[size], rate) for i, size in enumerate(CONSISTENCY_SIZES)},
+        **{f"normal_{i}": _normal_limit(limits[size]) for i, size in enumerate(NORMAL_LIMIT_SIZES)},
+    }
+    return Section("precision", {"precision": results}, charts)
+
+
+def _under_both_priors(n: int, rate: float, prior: Gamma, rng: np.random.Generator) -> dict[str, Accuracy]:
+    centred = estimators(n, prior=Gamma(1, 1 / rate))["posterior_mean"]
+    total_days = simulate_totals(n=n, rate=rate, rng=rng)
+    return {
+        key: accuracy(estimator, rate=rate, total_days=total_days)
+        for key, estimator in (estimators(n, prior=prior) | {"centred": centred}).items()
+    }
+
+
+def _ranges(found: Mapping[str, Accuracy]) -> tuple[tuple[float, float], tuple[float, float]]:
+    """Where to draw the frequentist estimates and the posterior mean: together, unless that makes a spike."""
+    own = bulk(found["posterior_mean"].estimates)
+    rest = bulk(np.concatenate([found[key].estimates for key in ("mle", "unbiased") if key in found]))
+    both = min(own[0], rest[0]), max(own[1], rest[1])
+    narrowest = min(own[1] - own[0], rest[1] - rest[0])
+    return (both, both) if 8 * narrowest > both[1] - both[0] else (rest, own)
+
+
+def _sampling(
+    key: str, estimator: Estimator, found: Accuracy, *, rate: float, ends: tuple[float, float]
+) -> Chart:
+    name, colour = ESTIMATORS[key]
+    x = np.linspace(*ends, POINTS)
+    return chart(
+        simulated(found.estimates, ends),
+        line(x, estimator.density(x, rate=rate), colour=colour),
+        *([rule(x=rate, label="True rate")] if ends[0] <= rate <= ends[1] else []),
+        x=ESTIMATE,
+        y=DENSITY,
+        height=180,
+        title=name,
+    )
+
+
+def _densities(rate: float, prior: Gamma, posterior_mean: Accuracy | None) -> Chart:
+    reach = float(np.quantile(posterior_mean.estimates, 0.99)) if posterior_mean else 0.0
+    x = np.linspace(0.02 * rate, max(2.8 * rate, reach), POINTS)
+    layers = []
+    for key, estimator in estimators(SMALL_N, prior=prior).items():
+        if posterior_mean or key != "posterior_mean":
+            name, colour = STYLES[key]
+            layers.append(line(x, estimator.density(x, rate=rate), colour=colour, label=name))
+    return chart(*layers, rule(x=rate, label="True rate"), x=ESTIMATE, y=DENSITY, height=220)
+
+
+def _mse(
+    positions: ArrayLike,
+    settings: Sequence[tuple[int, float]],
+    prior: Gamma,
+    rng: np.random.Generator,
+    *,
+    x: Axis,
+    title: str,
+) -> Chart:
+    found: list[Mapping[str, Accuracy]] = [_under_both_priors(n, rate, prior, rng) for n, rate in settings]
+    bounds = [cramer_rao_bound(n=n, rate=rate) for n, rate in settings]
+    layers: list[Layer] = [line(positions, bounds, colour=Colour.GUIDE, label="Cramér-Rao bound", thin=True)]
+    for key, (name, colour) in STYLES.items():
+        exact = [each[key].exact.mse for each in found]
+        layers += [
+            line(positions, exact, colour=colour, label=name, dashed=key == "centred"),
+            points(positions, [each[key].simulated.mse for each in found], colour=colour, size=18),
+        ]
+    # A strong prior in the wrong place would flatten the other lines onto a linear axis.
+    worst = {key: max(each[key].exact.mse for each in found) for key in ("posterior_mean", "mle")}
+    y = Axis("Mean squared error (per day²)", zero=True, log=worst["posterior_mean"] > 4 * worst["mle"])
+    return chart(*layers, x=x, y=y, height=260, title=title)
+
+
+def _bias(rate: float, rng: np.random.Generator) -> Chart:
+    sizes = [5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 35, 40, 45, 50]
+    found = [
+        accuracy(estimators(n)["mle"], rate=rate, total_days=simulate_totals(n=n, rate=rate, rng=rng))
+        for n in sizes
+    ]
+    return chart(
+        line(sizes, [each.exact.bias for each in found], colour=Colour.EXPONENTIAL, label="Exact"),
+        points(sizes, [each.simulated.bias for each in found], colour=Colour.DATA, label="Simulated"),
+        x=Axis("Gaps, n", whole=True, padding=6),
+        y=Axis("Bias (per day)", zero=True),
+        height=190,
+    )
+
+
+def _consistency(limit: Convergence, rate: float) -> Chart:
+    estimates = rate * limit.ratios
+    # The bins narrow with the spread, or the largest n would fill just one of them.
+    bins = min(round(160 / math.sqrt(limit.n)) + 3, 30)
+    return chart(
+        simulated(estimates, bulk(estimates), bins=bins),
+        rule(x=rate, label="True rate"),
+        x=replace(ESTIMATE, domain=(0.5 * rate, 1.8 * rate)),
+        y=DENSITY,
+        height=135,
+        title=f"n = {limit.n:,}",
+    )
+
+
+def _normal_limit(limit: Convergence) -> Chart:
+    z = np.linspace(-4, 5, 61)
+    return chart(
+        simulated(limit.standardized, (-4, 5), bins=30),
+        line(z, normal_density(z), colour=Colour.EXPONENTIAL, label="Standard normal"),
+        x=Axis("Error (standard errors)"),
+        y=replace(DENSITY, domain=(0, 0.5)),
+        height=135,
+        title=f"n = {limit.n:,}",
+    )

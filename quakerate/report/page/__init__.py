@@ -1,0 +1,1 @@
+"""The HTML page. Nothing else imports Jinja."""

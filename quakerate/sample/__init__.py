@@ -1,0 +1,1 @@
+"""From a catalog and a study to the events that every analysis sees."""

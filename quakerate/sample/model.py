@@ -1,0 +1,81 @@
+"""The events that a study selected, with all that the analyses need to know about them."""
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from quakerate.catalog.model import Catalog, Period
+from quakerate.catalog.places.regions import Region
+from quakerate.core import Floats, Gamma
+
+DAY = pd.Timedelta(days=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Each table has the catalog's columns and `days` since the window's start, in order of time, then id."""
+
+    catalog: Catalog
+    region: Region
+    # How sentences name the area, to follow "in": "California", "the part of California in these files".
+    area: str
+    window: Period
+    min_magnitude: float
+
+    # The study's events.
+    events: pd.DataFrame
+    # Earthquakes at or above the threshold, up to the window's end, with those near the region and those of
+    # the years before the start (negative `days`). `in_region` and `selected` are boolean columns.
+    surroundings: pd.DataFrame
+    # The region's earthquakes in the window, down to the source's floor.
+    all_magnitudes: pd.DataFrame
+
+    # Rows removed by each filter, in the order applied. With `events` they add up to the rows read.
+    removed: Mapping[str, int]
+    # Sentences on where the study had to differ from its options.
+    adjustments: tuple[str, ...]
+
+    null_rate: float | None
+    null_rate_origin: Literal["newspaper", "option", "none"]
+    prior: Gamma
+    prior_origin: Literal["newspaper", "option", "claim", "jeffreys"]
+    level: float
+    seed: int
+
+    @cached_property
+    def days(self) -> Floats:
+        """Event times, in days since the window's start."""
+        return self.events["days"].to_numpy()
+
+    @cached_property
+    def gaps(self) -> Floats:
+        """Days between consecutive events."""
+        # From the times themselves: differences of `days` would lose digits of the short gaps.
+        return np.asarray(
+            np.diff(self.events["time"].dt.tz_localize(None).to_numpy()) / np.timedelta64(1, "D")
+        )
+
+    @cached_property
+    def magnitudes(self) -> Floats:
+        return self.events["mag"].to_numpy()
+
+    @property
+    def window_days(self) -> float:
+        return (self.window.end - self.window.start) / DAY
+
+    @property
+    def has_locations(self) -> bool:
+        """Whether the source has coordinates. Under the region `all`, single rows may still lack them."""
+        return self.catalog.coverage.box is not None
+
+    def time_at(self, days: float) -> pd.Timestamp:
+        return self.window.start + pd.Timedelta(microseconds=round(days * 86_400e6))
+
+    def rng(self, purpose: str) -> np.random.Generator:
+        """A stream of its own for each purpose, so that the order in which tasks run changes nothing."""
+        return np.random.default_rng([self.seed, zlib.crc32(purpose.encode())])

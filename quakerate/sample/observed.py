@@ -1,0 +1,88 @@
+"""Cutting a study to what its source observed: unobserved time, area or magnitudes are never quiet ones."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from quakerate.catalog.model import Catalog, Period
+from quakerate.catalog.places.regions import Region
+from quakerate.errors import InputError
+from quakerate.study import Study
+
+# The box around a file's rows always falls a little short of the area that was searched.
+WHOLE_REGION_IN_FILES = 0.95
+
+_SOURCES = {"files": "the files", "store": "the stored catalog", "sample": "the bundled sample"}
+
+
+@dataclass(frozen=True)
+class Observed:
+    window: Period
+    min_magnitude: float
+    area: str
+    whole_region: bool
+    breaks: tuple[Period, ...]
+    adjustments: tuple[str, ...]
+
+
+def observed(catalog: Catalog, study: Study, region: Region) -> Observed:
+    source = _SOURCES[catalog.kind]
+    window, adjustments = _window(catalog, study)
+
+    breaks = () if study.continuous else catalog.breaks
+    for gap in breaks:
+        if gap.start < window.end and gap.end > window.start:
+            raise InputError(
+                f"No file covers {_day(gap.start)} to {_day(gap.end)}, and a study is one unbroken window. "
+                f"Add the missing file, or keep to one side with --end {_day(gap.start)} or "
+                f"--start {_day(gap.end.ceil('D'))}. If the stretch was observed and quiet, add --continuous."
+            )
+
+    threshold, floor = study.min_magnitude, catalog.coverage.magnitude_floor
+    if floor is not None and floor > threshold:
+        adjustments.append(
+            f"The threshold is raised from magnitude {threshold:g} to {floor:g}, the floor of {source}."
+        )
+        threshold = floor
+
+    area, whole_region, box = region.name, True, catalog.coverage.box
+    if box is None:
+        area, whole_region = "the area of these files", False
+        adjustments.append("The files have no coordinates, so no region was applied.")
+    elif catalog.kind == "files" and (share := region.share_inside(box)) < WHOLE_REGION_IN_FILES:
+        area, whole_region = f"the part of {region.name} in these files", False
+        if region.kind != "all":
+            extent = f"{share:.0%}" if share >= 0.01 else "under 1%"
+            adjustments.append(f"The box around the files' rows holds {extent} of {region.name}.")
+    return Observed(window, threshold, area, whole_region, breaks, tuple(adjustments))
+
+
+def _window(catalog: Catalog, study: Study) -> tuple[Period, list[str]]:
+    source, period = _SOURCES[catalog.kind], catalog.coverage.period
+    if catalog.kind == "files":
+        # Exports are asked for by date, so their first and last day were observed whole.
+        earliest, latest = period.start.floor("D"), period.end.ceil("D")
+        start = pd.Timestamp(study.start or period.start)
+    else:
+        earliest, latest = period.start, period.end
+        start = pd.Timestamp(study.start_or_default())
+    end = pd.Timestamp(study.end or period.end)
+
+    window = Period(max(start, earliest), min(end, latest))
+    if window.start >= window.end:
+        raise InputError(
+            f"The study's window lies outside that of {source}, {_day(period.start)} to {_day(period.end)}. "
+            "Change --start or --end."
+        )
+    adjustments = []
+    if start < earliest and (study.start or catalog.kind != "sample"):
+        adjustments.append(f"The window starts with {source}, on {_day(earliest)}, not on {_day(start)}.")
+    if end > latest:
+        adjustments.append(
+            f"The window ends with {source}, at {latest:%Y-%m-%d %H:%M} UTC, not on {_day(end)}."
+        )
+    return window, adjustments
+
+
+def _day(moment: pd.Timestamp) -> str:
+    return f"{moment:%Y-%m-%d}"

@@ -1,0 +1,151 @@
+"""From a catalog and a study to the events that count."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from quakerate.catalog.files.formats.table import quoted
+from quakerate.catalog.model import Catalog
+from quakerate.catalog.places.regions import box_name
+from quakerate.catalog.scope import Scope
+from quakerate.core import JEFFREYS, Bools, Gamma
+from quakerate.errors import InputError
+from quakerate.sample.blind_spots import blind_spots
+from quakerate.sample.model import DAY, Sample
+from quakerate.sample.observed import observed
+from quakerate.study import Study
+
+MIN_EVENTS = 2
+
+# A newspaper's 234 events a year. It stands for the state of California at M3.5+ and for nothing else.
+NEWSPAPER_RATE = 0.65
+NEWSPAPER_PRIOR = Gamma(1.0, 365 / 234)
+
+
+@dataclass(frozen=True)
+class _Filter:
+    removes: str
+    keeps: Bools
+    way_out: str
+
+
+def select(catalog: Catalog, study: Study) -> Sample:
+    """Apply the study's filters, within what the catalog's source observed."""
+    region = study.area()
+    seen = observed(catalog, study, region)
+    window, threshold = seen.window, seen.min_magnitude
+    table = catalog.events.assign(days=(catalog.events["time"] - window.start) / DAY)
+    time, magnitude = table["time"], table["mag"].to_numpy()
+    longitude, latitude = table["longitude"].to_numpy(), table["latitude"].to_numpy()
+
+    live = (table["status"] != "deleted").to_numpy()
+    earthquake = (table["type"] == "earthquake").to_numpy()
+    before_end = (time < window.end).to_numpy()
+    in_window = before_end & (time >= window.start).to_numpy()
+    large_enough = magnitude >= threshold
+    scope = Scope.around(start=window.start, box=region.box, min_magnitude=threshold)
+    if catalog.coverage.box is None or region.kind == "all":
+        located = nearby = in_region = np.ones(len(table), dtype=bool)
+    else:
+        located = np.isfinite(longitude + latitude)
+        nearby = scope.box.contains(longitude, latitude)
+        in_region = region.contains(longitude, latitude)
+
+    filters = [
+        _Filter("deleted records", live, "Use a catalog that has live records."),
+        _Filter(
+            "blasts and other events that are not earthquakes",
+            earthquake,
+            _other_types(table["type"][~earthquake]),
+        ),
+        _Filter("rows without a magnitude", np.isfinite(magnitude), "Use a catalog with magnitudes."),
+        _Filter("events outside the time window", in_window, "Change --start or --end."),
+        _Filter("rows without a location", located, "Use --region all, which needs no location."),
+        _Filter("events outside the region", in_region, _elsewhere(catalog)),
+        _Filter(f"events below magnitude {threshold:g}", large_enough, "Lower --min-magnitude."),
+    ]
+    selected, removed = _apply(filters, magnitude, region.name if catalog.coverage.box else seen.area)
+
+    # Every source is cut to the same margins, so that files and a store give the same results.
+    history_start = max([scope.start, *(gap.end for gap in seen.breaks if gap.end <= window.start)])
+    real = live & earthquake
+    around = real & large_enough & nearby & before_end & (time >= history_start).to_numpy()
+    floor = -np.inf if catalog.coverage.magnitude_floor is None else catalog.coverage.magnitude_floor
+    newspaper = region.kind == "california" and seen.whole_region and threshold == 3.5
+    null_rate, null_rate_origin = _claim(study, newspaper)
+    prior, prior_origin = _prior(study, newspaper)
+    sample = Sample(
+        catalog=catalog,
+        region=region,
+        area=seen.area,
+        window=window,
+        min_magnitude=threshold,
+        events=_rows(table, selected),
+        surroundings=_rows(table.assign(in_region=in_region, selected=selected), around),
+        all_magnitudes=_rows(table, real & in_window & in_region & (magnitude >= floor)),
+        removed={**catalog.removed, **removed},
+        adjustments=seen.adjustments,
+        null_rate=null_rate,
+        null_rate_origin=null_rate_origin,
+        prior=prior,
+        prior_origin=prior_origin,
+        level=study.level,
+        seed=study.seed,
+    )
+    warnings = (*catalog.warnings, *blind_spots(sample, continuous=study.continuous))
+    return replace(sample, catalog=replace(catalog, warnings=warnings))
+
+
+def _other_types(types: pd.Series) -> str:
+    commonest = ", ".join(map(quoted, types.value_counts().index[:3]))
+    return f"Their types include {commonest}. If that column means something else, give it another heading."
+
+
+def _elsewhere(catalog: Catalog) -> str:
+    box = catalog.coverage.box
+    where = f"The rows lie in {box_name(box)}. " if box and catalog.files else ""
+    return f"{where}Change --region, --bbox or --circle; --region all keeps all."
+
+
+def _apply(filters: list[_Filter], magnitude: np.ndarray, area: str) -> tuple[Bools, dict[str, int]]:
+    kept = np.ones(len(magnitude), dtype=bool)
+    removed = {}
+    for step in filters:
+        before, kept = kept, kept & step.keeps
+        removed[step.removes] = int(before.sum() - kept.sum())
+        if kept.sum() < MIN_EVENTS <= before.sum():
+            largest = f" The largest is M{magnitude[before].max():g}." if step is filters[-1] else ""
+            raise InputError(
+                f"A study needs at least {MIN_EVENTS} earthquakes, and this one has {kept.sum()} in {area}: "
+                f"of the {before.sum():,} rows still left, {removed[step.removes]:,} are {step.removes}."
+                f"{largest} {step.way_out}"
+            )
+    if kept.sum() < MIN_EVENTS:
+        raise InputError(
+            f"A study needs at least {MIN_EVENTS} earthquakes, and the catalog has {kept.sum()}."
+        )
+    return kept, removed
+
+
+def _rows(table: pd.DataFrame, keep: Bools) -> pd.DataFrame:
+    return table[keep].reset_index(drop=True)
+
+
+def _claim(study: Study, newspaper: bool) -> tuple[float | None, Literal["newspaper", "option", "none"]]:
+    if study.null_rate is not None:
+        return study.null_rate, "option"
+    return (NEWSPAPER_RATE, "newspaper") if newspaper else (None, "none")
+
+
+def _prior(
+    study: Study, newspaper: bool
+) -> tuple[Gamma, Literal["newspaper", "option", "claim", "jeffreys"]]:
+    if study.prior is not None:
+        return Gamma(*study.prior), "option"
+    if newspaper:
+        return NEWSPAPER_PRIOR, "newspaper"
+    if study.null_rate is not None:
+        return Gamma(1.0, 1 / study.null_rate), "claim"
+    return JEFFREYS, "jeffreys"

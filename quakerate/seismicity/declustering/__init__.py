@@ -1,0 +1,1 @@
+"""Telling mainshocks from their foreshocks and aftershocks."""

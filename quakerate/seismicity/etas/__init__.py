@@ -1,0 +1,1 @@
+"""The temporal ETAS model of aftershocks."""

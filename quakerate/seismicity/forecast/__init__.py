@@ -1,0 +1,1 @@
+"""What comes next, and how well that would have been forecast."""

@@ -1,0 +1,1 @@
+"""Whether the gaps are exponential, and which other law describes them."""

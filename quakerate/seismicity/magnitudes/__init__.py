@@ -1,0 +1,1 @@
+"""Completeness, and how much rarer larger earthquakes are."""

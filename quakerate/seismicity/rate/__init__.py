@@ -1,0 +1,1 @@
+"""The rate over the window, and whether it has changed."""

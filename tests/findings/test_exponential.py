@@ -1,0 +1,216 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from quakerate.core import Interval
+from quakerate.inference.periods import poisson_interval
+from quakerate.report.charts.sections.counts import counts_section
+from quakerate.report.charts.sections.estimators import estimators_section
+from quakerate.tasks.section import Section
+from support.exponential import exponential_sections
+from support.pages import page_text, results_of
+from support.samples import make_sample, poisson_days
+
+
+def poisson_sample(**study):
+    days = poisson_days(np.random.default_rng(1), rate=0.1, window_days=4000)
+    return make_sample(days, window_days=4000, study=study)
+
+
+def text_of(sample, *, rejected=None, robust=None):
+    first, *rest = exponential_sections(sample, *([robust] if robust else []))
+    verdict = {"fit": {"exponential_rejected": rejected}}
+    text = page_text(sample, Section(first.name, first.results | verdict, first.charts), *rest)
+    assert not re.search(r"\b(nan|inf|None)\b(?! of these)|[a-z0-9)]\.[A-Z]", text)
+    return text
+
+
+def test_reference_study(reference):
+    r = results_of(reference, *exponential_sections(reference, Interval(0.19, 0.5)))
+    assert r["estimates"]["posterior_mean"] == approx(0.255198188108, rel=1e-10)
+    assert r["intervals"]["credible"] == approx({"low": 0.244964098928, "high": 0.265638773905}, rel=1e-10)
+    assert r["tests"]["ump"]["critical_value"] == approx(3478.46946782, rel=1e-10)
+    assert r["tests"]["likelihood_ratio"]["statistic"] == approx(2866.52857079, rel=1e-10)
+    assert r["tests"]["bayes_factor"]["log10"] == approx(620.600218249, rel=1e-10)
+    assert r["intervals"]["mcmc"] == approx(r["intervals"]["credible"], abs=5e-4)
+    assert r["intervals"]["parametric_bootstrap"] == approx(r["intervals"]["exact"], abs=5e-4)
+
+
+def test_wording_where_the_claim_and_the_model_fail(reference):
+    text = text_of(reference, rejected=True, robust=Interval(0.19, 0.5))
+    assert text.count("which this catalog rejects") == 6
+    for words in (
+        "234 earthquakes a year in California. That figure counts magnitudes 3.0 to 4.0",
+        "a rate lower than claimed",
+        "the test rejects the claim",
+        "very strong evidence against the claim",
+        "is not among them",
+        "its proposal is 48 times as wide as the posterior",
+        "wider, because these gaps vary more",
+        "The one that allows for clustering: 0.19 to 0.50 a day",
+        "which is 83%. That is too high",
+        "too few to put down to chance",
+        "These counts are not normal",
+        "The posterior is Gamma(2341, 9173.3)",
+    ):
+        assert words in text
+
+
+def test_wording_where_the_claim_and_the_model_hold():
+    text = text_of(poisson_sample(null_rate=0.1), rejected=False, robust=Interval(0.08, 0.12))
+    for words in (
+        "Neither one-sided test rejects",
+        "does not reject the claim",
+        "evidence for the claim.",
+        "whose mean is the claim",
+        "about as wide",
+        "if the model holds, the exact one is the choice",
+        "consistent with that",
+        "no fewer than chance allows",
+        "which is inside the interval",
+    ):
+        assert words in text
+    assert not re.search("California|newspaper|catalog rejects|only that stretch", text)
+
+
+def test_wording_where_the_rate_is_higher_than_claimed():
+    assert "a rate higher than claimed" in text_of(poisson_sample(null_rate=0.05))
+
+
+def test_a_claim_in_the_paradox_is_named():
+    sample = make_sample(np.arange(401) * 10, window_days=4001, study={"null_rate": 0.112})
+    text = text_of(sample)
+    assert "the test rejects the claim" in text
+    assert "evidence for the claim." in text
+    assert "The claim of 0.112 is among them" in text
+
+
+def test_without_a_claim_what_does_not_exist_is_null_with_a_reason():
+    sample = poisson_sample()
+    r = results_of(sample, *exponential_sections(sample))
+    assert r["tests"]["ump"]["critical_value"] is r["tests"]["bayes_factor"]["log10"] is None
+    assert "proper prior" in r["precision"]["bayes_risk"]["needs"]
+    assert r["intervals"]["credible"] == r["intervals"]["exact"]
+    assert r["counts"]["poisson_gamma"]["prior"] == {"shape": 0.5, "rate": 0}
+    assert "run again with --null-rate" in text_of(sample)
+
+
+def test_an_improper_prior_has_no_bayes_factor():
+    assert "the Bayes factor does not exist" in text_of(poisson_sample(null_rate=0.1, prior="1,0"))
+
+
+def test_gaps_that_span_little_of_the_window_say_so():
+    text = text_of(make_sample([500, 501, 503, 510], window_days=1000), robust=Interval(0.001, 0.02))
+    assert "describe only that stretch" in text
+    assert text.count("span only 1% of the window") == 5
+    # The gaps' rate is 75 times the window's, so it is neither recommended nor compared.
+    assert "The one that allows for clustering: 0.0010 to 0.020 a day (0.37 to 7.3 a year). Every" in text
+
+
+def test_a_poisson_interval_is_not_said_to_allow_for_clustering():
+    sample = poisson_sample()
+    text = text_of(sample, robust=poisson_interval(len(sample.events), exposure_days=4000))
+    assert "Like them, it rests on the exponential model" in text
+    assert "Poisson, whole window" in text
+    assert "for clustering 0." not in text and "cut off at the right edge" not in text
+
+
+def test_a_prior_is_told_apart_from_the_method_and_gets_its_own_axis():
+    text = text_of(poisson_sample(prior="1e6,1e6"))
+    assert "The prior is Gamma(1000000, 1000000)" in text
+    assert "the prior sets the credible ones apart" in text
+    assert "needs an axis of its own" in text
+
+
+@pytest.mark.parametrize("level", [1e-6, 0.5, 1 - 1e-9])
+def test_checks_of_assumptions_ignore_the_level(level):
+    text = text_of(poisson_sample(null_rate=0.1, level=level))
+    for words in ("no fewer than chance allows", "consistent with that", "compatible with a normal"):
+        assert words in text
+    assert ("too few draws" in text) == ("too few samples" in text) == (level != 0.5)
+    assert ("80% power" in text) == (level >= 0.5)
+
+
+def test_where_both_sides_reject_the_data_choose_the_side():
+    assert "a rate lower than claimed" in text_of(poisson_sample(null_rate=0.102, level=0.1))
+
+
+def test_a_paradox_under_wilks_value_alone_says_so():
+    # W is 4.1, between Wilks' 3.84 and the exact 4.41 for one gap.
+    text = text_of(make_sample([0, 1], window_days=1.1, study={"null_rate": 4.57, "prior": "0.001,0.001"}))
+    assert "is among them, though the exact test does not reject it" in text
+
+
+def test_dates_alone_do_not_inflate_the_variance_of_months():
+    days = np.floor(poisson_days(np.random.default_rng(1), rate=300, window_days=730))
+    sample = make_sample(days, window_days=730, located=False)
+    sample = replace(sample, catalog=replace(sample.catalog, time_resolution_days=1.0))
+    sections = estimators_section.fn(sample), counts_section.fn(sample)
+    assert results_of(sample, *sections)["counts"]["variance_is"] == "near"
+    assert "times are cut to 1 day" in page_text(sample, *sections)
+
+
+@pytest.mark.parametrize(
+    ("days", "words"),
+    [
+        ([1, 30], "its bias and variance do not exist"),
+        ([1, 2, 30], "Its variance does not exist"),
+        ([1, 2, 9, 30], "The score interval has no upper end"),
+        ([5, 5, 5], "needs events at two or more different times"),
+        ([5, 5, 5, 9], "cannot show 2 gaps of zero"),
+        ([0, 10, 20, 30], "needs gaps of at least two different lengths"),
+        ([0, 1, 10, 11, 20, 21], "The variance of monthly counts needs"),
+    ],
+)
+def test_tiny_studies(days, words):
+    assert words in text_of(make_sample(days, window_days=31))
+
+
+@pytest.mark.parametrize("n", [1, 2, 3, 10])
+@pytest.mark.parametrize("rate", [1e-5, 1e4])
+def test_extreme_rates(n, rate):
+    sample = make_sample(np.arange(n + 1), window_days=n + 1, study={"null_rate": 0.65})
+    # No timestamp reaches a million days, so the gaps are set directly.
+    vars(sample)["gaps"] = np.arange(1, n + 1) * 2 / (n + 1) / rate
+    assert results_of(sample, *exponential_sections(sample))["estimates"]["mle"] == approx(rate)
+    assert f"a rate {'higher' if rate > 1 else 'lower'} than claimed" in text_of(sample)
+
+
+@pytest.mark.parametrize(
+    "study",
+    [
+        {"level": 0.01},
+        {"level": 0.999999},
+        {"prior": "1e9,1e9", "null_rate": 1e-9},
+        {"prior": "1e-9,1e-9", "null_rate": 1e9},
+        {"prior": "1e6,1"},
+        {"prior": "0,1e9"},
+    ],
+)
+@pytest.mark.parametrize("days", [[1, 300], np.arange(40) ** 1.5])
+def test_extreme_options(days, study):
+    assert "Which interval should be quoted?" in text_of(make_sample(days, window_days=400, study=study))
+
+
+def test_a_million_gaps():
+    days = np.sort(np.random.default_rng(2).uniform(0, 100, 1_000_001))
+    sample = make_sample(days, window_days=100, located=False, study={"null_rate": 1e5})
+    sections = exponential_sections(sample)
+    r = results_of(sample, *sections)
+    for key in ("exact", "hpd", "mcmc", "parametric_bootstrap", "nonparametric_bootstrap"):
+        assert r["intervals"][key] == approx({"low": 9980.4, "high": 10_019.6}, abs=3)
+    assert "fewer resamples, 1,000" in page_text(sample, *sections)
+
+
+def test_the_seed_alone_decides_the_numbers():
+    def numbers(seed, *, backwards=False):
+        sample = poisson_sample(null_rate=0.1, seed=seed)
+        sections = exponential_sections(sample, backwards=backwards)
+        return results_of(sample, *sections) | {"run": {each.name: each.charts for each in sections}}
+
+    first = numbers(1)
+    assert numbers(1, backwards=True) == first
+    assert numbers(2)["intervals"]["mcmc"] != first["intervals"]["mcmc"]

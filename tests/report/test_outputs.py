@@ -1,0 +1,76 @@
+import errno
+from pathlib import Path
+
+import pytest
+
+from quakerate.atomic import stage
+from quakerate.errors import InputError, QuakerateError
+from quakerate.report import outputs
+from quakerate.report.outputs import HEADER
+
+
+def edition(name):
+    beginnings = (HEADER, b'{"format_version": 1, "run"', b'<meta name="generator" content="quakerate 1">')
+    return {file: start + name for file, start in zip(outputs.OUTPUTS, beginnings, strict=True)}
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.suffix != ".lock"}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    outputs.prepare(tmp_path / "out")
+    outputs.publish(tmp_path / "out", edition(b"old"))
+    return tmp_path / "out"
+
+
+def test_publishing_leaves_other_files_alone(folder):
+    (folder / "notes.tmp").write_bytes(b"mine")
+    outputs.publish(folder, edition(b"new"))
+    assert contents(folder) == edition(b"new") | {"notes.tmp": b"mine"}
+
+
+@pytest.mark.parametrize("name", outputs.OUTPUTS)
+def test_someone_elses_file_of_the_same_name_is_never_replaced(tmp_path, name):
+    (tmp_path / name).write_bytes(b"time,mag\nmine")
+    with pytest.raises(InputError, match=f"{name} is not as quakerate writes it"):
+        outputs.publish(tmp_path, edition(b"new"))
+    assert contents(tmp_path) == {name: b"time,mag\nmine"}
+
+
+def test_events_saved_by_a_spreadsheet_are_replaced_unless_a_column_was_added(folder):
+    (folder / "events.csv").write_bytes(b"\xef\xbb\xbf" + HEADER.replace(b",", b";").replace(b"\n", b"\r\n"))
+    outputs.publish(folder, edition(b"new"))
+    assert contents(folder) == edition(b"new")
+    (folder / "events.csv").write_bytes(HEADER.replace(b"\n", b",my notes\n"))
+    with pytest.raises(InputError, match="is not as quakerate writes it"):
+        outputs.prepare(folder)
+
+
+def test_the_input_is_never_replaced(folder):
+    with pytest.raises(InputError, match="would write into the input"):
+        outputs.prepare(folder, [folder / "events.csv"])
+
+
+@pytest.mark.parametrize(("staged", "renamed"), [(1, 0), (2, 0), (3, 0), (3, 1), (3, 2)])
+def test_the_next_run_mends_a_kill_at_any_step(folder, staged, renamed):
+    for index, (name, data) in enumerate(list(edition(b"new").items())[:staged]):
+        temporary = stage(folder / name, data)
+        if index < renamed:
+            temporary.replace(folder / name)
+    outputs.prepare(folder)
+    assert contents(folder) == edition(b"new" if renamed else b"old")
+
+
+def test_a_full_disk_leaves_the_previous_report(folder, monkeypatch):
+    def stage_until_full(path: Path, data):
+        temporary = stage(path, data[:5])
+        if path.name == "index.html":
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return temporary
+
+    monkeypatch.setattr(outputs, "stage", stage_until_full)
+    with pytest.raises(QuakerateError, match="No space left"):
+        outputs.publish(folder, edition(b"new"))
+    assert contents(folder) == edition(b"old")
