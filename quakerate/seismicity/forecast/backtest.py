@@ -1,7 +1,7 @@
 """How well ETAS would have forecast: fitted on the window's first part, frozen, and scored on the rest."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -65,20 +65,23 @@ class ReliabilityGroup:
 
 
 @dataclass(frozen=True, eq=False)
-class Backtest:
+class Backtest(Scores):
     split_days: float
     n_training_events: int
     training_share: float
     model: Parameters
     explosive: bool
-    scores: Scores
     # The largest sequence is the 30 days with the most events. Weeks that touch them are left out.
     sequence_start_days: float | None
     without_sequence: Scores | None
     reliability: tuple[ReliabilityGroup, ...]
+    # By the Brier score, and by the log score.
     beats_share: bool
+    beats_negative_binomial: bool
+    # In training and in the test, so that no forecast of the chance could beat the share.
+    every_week_had_one: bool
     long_enough_to_lead: bool
-    weeks: WeeklyForecasts
+    weeks: WeeklyForecasts = field(repr=False)
 
 
 def backtest(
@@ -113,16 +116,18 @@ def backtest(
         else later.scores(left_out=(busiest, min(busiest + SEQUENCE_DAYS, window_days)))
     )
     return Backtest(
+        **vars(scores),
         split_days=split,
         n_training_events=n_training,
         training_share=event_chance(training).share,
         model=fit.model,
         explosive=fit.explosive,
-        scores=scores,
         sequence_start_days=busiest,
         without_sequence=without,
         reliability=_reliability(weeks, level),
         beats_share=scores.brier["etas"] < scores.brier["share"],
+        beats_negative_binomial=scores.log_score["etas"] > scores.log_score["negative_binomial"],
+        every_week_had_one=bool(training.all() and observed.all()),
         long_enough_to_lead=observed.size >= WEEKS_TO_LEAD and n_training >= EVENTS_TO_LEAD,
         weeks=weeks,
     )

@@ -17,9 +17,9 @@ from quakerate.seismicity.magnitudes.law import MagnitudeLaw
 PARAMETER_DRAWS = 400
 _MOST_PATHS = 8000
 # A simulated future is stopped at this many times the usual count, plus the allowance.
-_RUNAWAY_FACTOR = 10
+RUNAWAY_FACTOR = 10
 _RUNAWAY_ALLOWANCE = 2000
-_LEAST_PERIODS = 10
+LEAST_PERIODS = 10
 _SHARE_DRAWS = 1000
 # Past this, more spread would move a negative binomial's mass to zero and so narrow its range.
 _MOST_LOG_VARIANCE = 2.0
@@ -99,7 +99,7 @@ def by_share(question: Question, poisson: Answer, rng: np.random.Generator) -> A
     shares = question.shares(np.append(0, rng.standard_normal(_SHARE_DRAWS)))
     chances, ranges = [], []
     for horizon, steady in zip(question.horizons, poisson.chance, strict=True):
-        period = min(horizon, question.window_days / _LEAST_PERIODS)
+        period = min(horizon, question.window_days / LEAST_PERIODS)
         counts = counts_per_period(question.days, window_days=question.window_days, period_days=period)
         drawn = 1 - _quiet_shares(counts, shares, rng) ** (horizon / period)
         # A share of none or of all may be luck, and then the steady rate and the scatter of counts say more.
@@ -168,7 +168,7 @@ def by_etas(question: Question, fit: EtasFit, rng: np.random.Generator) -> tuple
             magnitudes=question.magnitudes,
             horizon=horizon,
             n_paths=_MOST_PATHS,
-            most_events=int(_RUNAWAY_FACTOR * usual) + _RUNAWAY_ALLOWANCE,
+            most_events=int(RUNAWAY_FACTOR * usual) + _RUNAWAY_ALLOWANCE,
             rng=rng,
         )
         ranges.append(_central_ranges(counts, question.tails))

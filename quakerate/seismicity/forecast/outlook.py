@@ -24,8 +24,8 @@ HORIZONS = {"day": 1.0, "week": float(DAYS_PER_WEEK), "month": 30.0, "year": DAY
 # No headline speaks of a year from a shorter window.
 SHORTEST_YEAR_DAYS = 330
 # A forecast from less than this is marked as thin.
-_LEAST_HORIZONS = 3
-_LEAST_EVENTS = 10
+LEAST_HORIZONS = 3
+LEAST_EVENTS = 10
 _WEEK = list(HORIZONS).index("week")
 
 Method = Literal["etas", "share", "poisson"]
@@ -63,7 +63,9 @@ class Forecast:
     ordinary_week_chance: float
     # Recent events put the coming week far above an ordinary one.
     during_sequence: bool
-    # If so, ETAS's chance where it does not lead; or, where it gives none, the event that is the cause.
+    # If so, and the leading method ignores recent events, its figures are too low.
+    understates_now: bool
+    # In a sequence, ETAS's chance where it does not lead; or, where it gives none, the event that is the cause.
     raised_week_chance: float | None
     trigger: Trigger | None
     # The method to quote for larger magnitudes. During a sequence, a steady one would understate them.
@@ -127,6 +129,7 @@ def forecast(
         **{name: tables[method][name][0] for name in HORIZONS},
         ordinary_week_chance=float(steady.chance[_WEEK, 0]),
         during_sequence=raised or trigger is not None,
+        understates_now=(raised or trigger is not None) and method != "etas",
         raised_week_chance=tables["etas"]["week"][0].chance if raised and method != "etas" else None,
         trigger=trigger,
         method_for_larger="etas" if raised else method,
@@ -160,8 +163,8 @@ def _table(answer: Answer, question: Question, observed: list[int]) -> dict[str,
                 float(answer.chance_low[row, column]), float(answer.chance_high[row, column])
             ),
             count=answer.counts[row][column] if seen else None,
-            thin=bool(question.window_days < _LEAST_HORIZONS * question.horizons[row])
-            or question.days.size < _LEAST_EVENTS,
+            thin=bool(question.window_days < LEAST_HORIZONS * question.horizons[row])
+            or question.days.size < LEAST_EVENTS,
         )
 
     return {
