@@ -18,7 +18,7 @@ from quakerate.inference.likelihood_ratio import likelihood_ratio_statistic
 
 # Kass and Raftery (1995): the factors at which each grade of evidence gives way to the next.
 _GRADES = ("slight", "positive", "strong", "very strong")
-_LOG_THRESHOLDS = tuple(math.log(factor) for factor in (3, 20, 150))
+GRADE_LIMITS = (3, 20, 150)
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def bayes_factor(
     return BayesFactor(
         log10=log10,
         favours="alternative" if log10 > 0 else "claim",
-        evidence=_GRADES[bisect_right(_LOG_THRESHOLDS, abs(log_factor))],
+        evidence=_GRADES[bisect_right(GRADE_LIMITS, abs(log_factor), key=math.log)],
         log10_posterior_odds=log_odds / math.log(10),
         log10_claim_probability=-float(np.logaddexp(0, log_odds)) / math.log(10),
     )

@@ -13,7 +13,7 @@ from quakerate.inference.checks import check_level, check_whole, count_and_total
 from quakerate.inference.estimators import posterior
 
 # The most efficient step for a normal target, in its standard deviations (Gelman, Roberts and Gilks, 1996).
-_STEP_IN_DEVIATIONS = 2.4
+STEP_IN_DEVIATIONS = 2.4
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def random_walk_sampler(
     deviation = math.sqrt(special.polygamma(1, target.shape))
     # Starts that are far apart let R-hat see a chain that has not forgotten its own.
     chains = [
-        _walk(target.shape, start=start, step=_STEP_IN_DEVIATIONS * deviation, n_steps=n_steps, rng=rng)
+        _walk(target.shape, start=start, step=STEP_IN_DEVIATIONS * deviation, n_steps=n_steps, rng=rng)
         for start in (np.linspace(-4, 4, n_chains) * deviation).tolist()
     ]
     return _summarize(np.exp(chains) * target.shape / target.rate, n_discarded=n_steps // 11, level=level)

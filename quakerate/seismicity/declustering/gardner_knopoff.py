@@ -6,18 +6,23 @@ from numpy.typing import ArrayLike
 from quakerate.core import EARTH_RADIUS_KM, Bools, Floats, Ints
 from quakerate.seismicity.declustering.epicentres import Epicentres
 
+# Slope and intercept of a window's log10, in km or days, against magnitude.
+DISTANCE_LAW = (0.1238, 0.983)
+SHORT_TIME_LAW = (0.5409, -0.547)
+LONG_TIME_LAW = (0.032, 2.7389)
+LONG_FROM = 6.5
 # Limits on one batch. They bound memory, and the work spent on events that the same batch removes.
 MAX_EVENTS = 4096
 MAX_PAIRS = 50_000
 
 
 def window_km(magnitude: ArrayLike) -> Floats:
-    return np.asarray(10 ** (0.1238 * np.asarray(magnitude, dtype=np.float64) + 0.983))
+    return np.asarray(10 ** np.polyval(DISTANCE_LAW, np.asarray(magnitude, dtype=np.float64)))
 
 
 def window_days(magnitude: ArrayLike) -> Floats:
     size = np.asarray(magnitude, dtype=np.float64)
-    return np.asarray(10 ** np.where(size < 6.5, 0.5409 * size - 0.547, 0.032 * size + 2.7389))
+    return 10 ** np.where(size < LONG_FROM, np.polyval(SHORT_TIME_LAW, size), np.polyval(LONG_TIME_LAW, size))
 
 
 def gardner_knopoff(

@@ -27,10 +27,10 @@ MIN_EVENTS = 5
 TEST_SIZE = 0.01
 SIMULATIONS = 1999
 # Longer catalogs are compared with simulations of this size, through statistics scaled to be free of n.
-_LARGEST_SIMULATED = 100
+LARGEST_SIMULATED = 100
 _MOST_PARTS = 50
 _LOW_POWER_BELOW = 30
-_RUN_OF_GAPS = 20
+RUN_OF_GAPS = 20
 _BURST_SHARE_OF_WINDOW = 0.1
 _NORMAL_99 = 2.326
 
@@ -113,7 +113,7 @@ def check_exponential(
 
 def _test_shape(gaps: Floats, rng: np.random.Generator) -> tuple[FitTest, FitTest]:
     """Kolmogorov-Smirnov and Anderson-Darling, scaled for an estimated rate as in Stephens (1974)."""
-    n, m = gaps.size, min(gaps.size, _LARGEST_SIMULATED)
+    n, m = gaps.size, min(gaps.size, LARGEST_SIMULATED)
     observed = np.sort(gaps) / gaps.mean()
     simulated = np.sort(rng.standard_exponential((SIMULATIONS, m)))
     simulated /= simulated.mean(axis=1, keepdims=True)
@@ -138,7 +138,7 @@ def _test_dispersion(counts: Ints, rng: np.random.Generator) -> FitTest:
 
 
 def _test_serial(gaps: Floats, rng: np.random.Generator) -> FitTest:
-    n, m = gaps.size, min(gaps.size, _LARGEST_SIMULATED)
+    n, m = gaps.size, min(gaps.size, LARGEST_SIMULATED)
     # Rounding error must not order gaps that are equal.
     _, groups, sizes = np.unique(np.round(gaps / gaps.mean(), 9), return_inverse=True, return_counts=True)
     ranks = (np.cumsum(sizes) - sizes / 2)[groups]
@@ -153,7 +153,7 @@ def _test_serial(gaps: Floats, rng: np.random.Generator) -> FitTest:
 
 
 def _test_uniformity(positions: Floats, rng: np.random.Generator) -> FitTest:
-    n, m = positions.size, min(positions.size, _LARGEST_SIMULATED)
+    n, m = positions.size, min(positions.size, LARGEST_SIMULATED)
 
     def scaled(distance: Floats, size: int) -> Floats:
         return distance * (math.sqrt(size) + 0.12 + 0.11 / math.sqrt(size))
@@ -217,7 +217,7 @@ def _local_unevenness(gaps: Floats) -> float:
 
     For m exponential gaps it is the mean of m - 1 uniforms (Gail and Gastwirth 1978).
     """
-    m = min(gaps.size, _RUN_OF_GAPS)
+    m = min(gaps.size, RUN_OF_GAPS)
     runs = np.sort(lift_zeros(gaps)[: gaps.size // m * m].reshape(-1, m))
     gini = (runs * (2 * np.arange(m) - m + 1)).sum(axis=1) / ((m - 1) * runs.sum(axis=1))
     return float(gini.mean() - 0.5) * math.sqrt(12 * (m - 1) * gini.size)

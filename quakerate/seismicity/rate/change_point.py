@@ -20,7 +20,7 @@ CHART_BINS = 100
 
 
 @dataclass(frozen=True)
-class Change:
+class RateJump:
     """The likeliest time, its equal-tailed interval, and the posterior mean rates over all times."""
 
     days: float
@@ -33,8 +33,10 @@ class Change:
 class ChangePoint:
     # For one change over none. None under an improper prior.
     log10_bayes_factor: float | None
+    # The factor is below 1.
+    favours_steady: bool
     # None where the Bayes factor is 20 or less: a posterior has a mode even where nothing changed.
-    change: Change | None
+    change: RateJump | None
     # Given that there was a change, its chance of lying in each of 100 equal parts of the window.
     bin_chances: Floats
 
@@ -75,7 +77,7 @@ def change_point(
         constant = law.shape * math.log(law.rate) - math.lgamma(law.shape)
         log10_factor = (constant + log_total - float(log_marginal(n, window_days))) / math.log(10)
         if log10_factor <= math.log10(STRONG_BAYES_FACTOR):
-            return ChangePoint(log10_factor, None, bin_chances)
+            return ChangePoint(log10_factor, log10_factor < 0, None, bin_chances)
 
     # Between events the log posterior is convex, so its peak lies just before or just after one.
     candidates = np.unique(times if law.is_proper else edges[1:-1])
@@ -84,10 +86,10 @@ def change_point(
         log_likelihood(np.searchsorted(times, candidates, side="right"), candidates),
     )
     low, high = np.interp([(1 - level) / 2, (1 + level) / 2], cumulative, edges).tolist()
-    change = Change(
+    change = RateJump(
         days=float(candidates[np.argmax(heights)]),
         days_interval=Interval(low, high),
         rate_before=float((mass * (law.shape + before) / (law.rate + at)).sum()),
         rate_after=float((mass * (law.shape + n - before) / (law.rate + window_days - at)).sum()),
     )
-    return ChangePoint(log10_factor, change, bin_chances)
+    return ChangePoint(log10_factor, favours_steady=False, change=change, bin_chances=bin_chances)

@@ -31,6 +31,8 @@ class RecentChange:
     # Recent rate over earlier rate. An unbounded one is inf.
     ratio: float
     ratio_interval: Interval
+    # The interval reaches past twice the earlier rate.
+    could_hide_doubling: bool
     pvalue: float
     log10_pvalue: float
     # The recent counts that pass the test, given the total.
@@ -70,6 +72,7 @@ def recent_change(days: ArrayLike, *, window_days: float, level: float = 0.95) -
         expected_count=earlier * odds,
         ratio=ratio(recent / n),
         ratio_interval=Interval(ratio(share_interval.low), ratio(share_interval.high)),
+        could_hide_doubling=ratio(share_interval.high) > 2,
         pvalue=pvalue,
         log10_pvalue=log10_pvalue,
         passing_counts=Interval(int(passing[0]), int(passing[-1])),

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from quakerate.core import Floats
-from quakerate.seismicity.gaps.exponential_check import check_exponential
-from quakerate.seismicity.rate.change_point import Change, ChangePoint, change_point
+from quakerate.seismicity.gaps.exponential_check import FitCheck, check_exponential
+from quakerate.seismicity.rate.change_point import ChangePoint, RateJump, change_point
 from quakerate.seismicity.rate.recent import RECENT_DAYS, RecentChange, recent_change
 from quakerate.seismicity.times import as_times
 
@@ -44,11 +44,13 @@ def judge_rate_change(
     incomplete: bool = False,
     level: float = 0.95,
     resolution_days: float = 0.0,
+    check: FitCheck | None = None,
 ) -> RateChange:
     """The mainshocks decide, unless all the events together look steady and independent.
 
     Among crowded events, declustering windows catch many by chance. Each large event then leaves a hole, and
-    the last year, which no later window reaches, a surplus.
+    the last year, which no later window reaches, a surplus. `check` is `check_exponential` of `all_days`,
+    where that is at hand.
     """
     recent = recent_change(mainshock_days, window_days=window_days, level=level)
     counts = recent.recent_count, recent.expected_count
@@ -57,7 +59,9 @@ def judge_rate_change(
 
     @cache
     def independent() -> bool:
-        fit = check_exponential(all_days, window_days=window_days, rng=rng, resolution_days=resolution_days)
+        fit = check or check_exponential(
+            all_days, window_days=window_days, rng=rng, resolution_days=resolution_days
+        )
         return not fit.exponential_rejected
 
     point = change_point(mainshock_days, window_days=window_days, level=level)
@@ -78,7 +82,7 @@ def judge_rate_change(
     return found
 
 
-def _is_shift(change: Change, all_times: Floats, window_days: float) -> bool:
+def _is_shift(change: RateJump, all_times: Floats, window_days: float) -> bool:
     """The hole that a large event's window leaves is no shift: there, all events go the other way."""
     if not 0 < change.days < window_days - RECENT_DAYS:
         return False

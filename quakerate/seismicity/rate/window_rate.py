@@ -15,7 +15,7 @@ from scipy import special
 from quakerate.core import DAYS_PER_YEAR, Floats, Interval, Ints
 from quakerate.errors import NotEnoughData
 from quakerate.inference.periods import poisson_interval
-from quakerate.seismicity.gaps.exponential_check import MIN_EVENTS, check_exponential
+from quakerate.seismicity.gaps.exponential_check import MIN_EVENTS, FitCheck, check_exponential
 from quakerate.seismicity.times import as_times, counts_in_parts, spread_times
 
 LONG_RUN_YEARS = 10
@@ -35,6 +35,7 @@ class WindowRate:
     # "poisson" where nothing speaks against that model: `interval` is then the exact one, `poisson`.
     method: Literal["blocks", "poisson"]
     poisson: Interval
+    widened: bool  # `interval` is wider than `poisson`
     # Whether the window has enough whole years to speak of more than "this period".
     long_run: bool
     # Whether one block holds over half the events, and more than chance would put there.
@@ -59,11 +60,13 @@ def window_rate(
     level: float = 0.95,
     resolution_days: float = 0.0,
     assume_clustered: bool = False,
+    check: FitCheck | None = None,
 ) -> WindowRate:
     """N/T, from event times in days since the window's start.
 
     The interval is never narrower than the exact Poisson one. It is that one where the events pass
     `check_exponential` and the blocks' counts vary no more than by chance, unless `assume_clustered`.
+    Pass that result as `check` where it is at hand.
     """
     times = as_times(days, window_days)
     if times.size < 2:
@@ -75,7 +78,12 @@ def window_rate(
     long_run = years >= LONG_RUN_YEARS
     n_blocks = min(years, MOST_BLOCKS) if long_run else SHORT_WINDOW_BLOCKS
     block_days = window_days / n_blocks
-    passes = not assume_clustered and _passes_tests(times, window_days, resolution_days, rng)
+    passes = False
+    if not assume_clustered and times.size >= MIN_EVENTS and times[0] < times[-1]:
+        check = check or check_exponential(
+            times, window_days=window_days, rng=rng, resolution_days=resolution_days
+        )
+        passes = not check.exponential_rejected
     # Left as they are, times cut to the day would fill blocks of three days more than blocks of two.
     spread = spread_times(times, resolution_days=resolution_days, rng=rng)
     parts = counts_in_parts(
@@ -99,6 +107,7 @@ def window_rate(
         interval=interval,
         method="poisson" if is_poisson else "blocks",
         poisson=poisson,
+        widened=interval != poisson,
         long_run=long_run,
         dominated=_is_dominated(counts),
         largest_block_share=float(counts.max() / times.size),
@@ -110,15 +119,6 @@ def window_rate(
         busy_block_count=busy,
         block_counts=counts,
     )
-
-
-def _passes_tests(
-    times: Floats, window_days: float, resolution_days: float, rng: np.random.Generator
-) -> bool:
-    if times.size < MIN_EVENTS or times[0] == times[-1]:
-        return False
-    check = check_exponential(times, window_days=window_days, rng=rng, resolution_days=resolution_days)
-    return not check.exponential_rejected
 
 
 def _are_uneven(counts: Ints) -> bool:
