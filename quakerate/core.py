@@ -41,3 +41,11 @@ class Gamma:
 
 
 JEFFREYS = Gamma(0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A warning or an adjustment. Programs may rely on the code; the sentence is for people."""
+
+    code: str
+    text: str

@@ -6,11 +6,11 @@ from importlib.resources import as_file, files
 import pandas as pd
 
 from quakerate.catalog.files.reading import read_catalog
-from quakerate.catalog.model import Catalog, Coverage, Period
+from quakerate.catalog.model import Catalog, Footprint, Period
 from quakerate.catalog.places.geometry import Box
 
 # The query that made the export.
-SAMPLE_COVERAGE = Coverage(
+SAMPLE_COVERAGE = Footprint(
     period=Period(pd.Timestamp("2020-01-01", tz="UTC"), pd.Timestamp("2021-01-01", tz="UTC")),
     box=Box(-125.0, 32.0, -114.0, 42.0),
     magnitude_floor=3.0,

@@ -7,6 +7,7 @@ from typing import Literal
 import pandas as pd
 
 from quakerate.catalog.places.geometry import Box
+from quakerate.core import Notice
 
 TIME = "datetime64[us, UTC]"
 
@@ -38,7 +39,7 @@ class Period:
 
 
 @dataclass(frozen=True)
-class Coverage:
+class Footprint:
     """What a source observed. Outside it, having no events means nothing."""
 
     period: Period
@@ -74,7 +75,7 @@ class Catalog:
 
     kind: Literal["files", "store", "sample"]
     events: pd.DataFrame
-    coverage: Coverage
+    coverage: Footprint
     sha256: str
     origins: tuple[Origin, ...]
     # Rows that reading removed, by reason, such as {"repeats of another row": 41}.
@@ -82,10 +83,12 @@ class Catalog:
     files: tuple[FileReach, ...] = ()
     # Stretches between files that are too long to be taken as quiet.
     breaks: tuple[Period, ...] = ()
-    # Sentences for the first screen, about faults that may bend the answer.
-    warnings: tuple[str, ...] = ()
+    # Faults that may bend the answer.
+    warnings: tuple[Notice, ...] = ()
     # Sentences for the data section, about how the source was read.
     notes: tuple[str, ...] = ()
     # Set where times are cut to the minute or coarser.
     time_resolution_days: float = 0.0
+    # False where events share a cut time and their files do not tell which came first.
+    order_known: bool = True
     retrieved_at: pd.Timestamp | None = None

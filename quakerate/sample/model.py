@@ -11,7 +11,8 @@ import pandas as pd
 
 from quakerate.catalog.model import Catalog, Period
 from quakerate.catalog.places.regions import Region
-from quakerate.core import Floats, Gamma
+from quakerate.core import Floats, Gamma, Notice
+from quakerate.study import Study
 
 DAY = pd.Timedelta(days=1)
 
@@ -21,6 +22,7 @@ class Sample:
     """Each table has the catalog's columns and `days` since the window's start, in order of time, then id."""
 
     catalog: Catalog
+    study: Study
     region: Region
     # How sentences name the area, to follow "in": "California", "the part of California in these files".
     area: str
@@ -37,15 +39,28 @@ class Sample:
 
     # Rows removed by each filter, in the order applied. With `events` they add up to the rows read.
     removed: Mapping[str, int]
-    # Sentences on where the study had to differ from its options.
-    adjustments: tuple[str, ...]
+    # Where the study had to differ from its options.
+    adjustments: tuple[Notice, ...]
+    # The catalog's own, then the study's blind spots.
+    warnings: tuple[Notice, ...]
 
     null_rate: float | None
     null_rate_origin: Literal["newspaper", "option", "none"]
     prior: Gamma
     prior_origin: Literal["newspaper", "option", "claim", "jeffreys"]
-    level: float
-    seed: int
+
+    @property
+    def level(self) -> float:
+        return self.study.level
+
+    @property
+    def seed(self) -> int:
+        return self.study.seed
+
+    @property
+    def order_known(self) -> bool:
+        """If not, events that share a cut time are in random order, which hides what triggered what."""
+        return self.catalog.order_known
 
     @cached_property
     def days(self) -> Floats:
@@ -63,6 +78,12 @@ class Sample:
     @cached_property
     def magnitudes(self) -> Floats:
         return self.events["mag"].to_numpy()
+
+    @cached_property
+    def triggers(self) -> tuple[Floats, Floats]:
+        """Days and magnitudes of the region's events, with those before the start."""
+        rows = self.surroundings[self.surroundings["in_region"]]
+        return rows["days"].to_numpy(), rows["mag"].to_numpy()
 
     @property
     def window_days(self) -> float:

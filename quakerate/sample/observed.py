@@ -6,6 +6,7 @@ import pandas as pd
 
 from quakerate.catalog.model import Catalog, Period
 from quakerate.catalog.places.regions import Region
+from quakerate.core import Notice
 from quakerate.errors import InputError
 from quakerate.study import Study
 
@@ -22,7 +23,7 @@ class Observed:
     area: str
     whole_region: bool
     breaks: tuple[Period, ...]
-    adjustments: tuple[str, ...]
+    adjustments: tuple[Notice, ...]
 
 
 def observed(catalog: Catalog, study: Study, region: Region) -> Observed:
@@ -40,24 +41,26 @@ def observed(catalog: Catalog, study: Study, region: Region) -> Observed:
 
     threshold, floor = study.min_magnitude, catalog.coverage.magnitude_floor
     if floor is not None and floor > threshold:
-        adjustments.append(
-            f"The threshold is raised from magnitude {threshold:g} to {floor:g}, the floor of {source}."
-        )
+        text = f"The threshold is raised from magnitude {threshold:g} to {floor:g}, the floor of {source}."
+        adjustments.append(Notice("threshold_raised", text))
         threshold = floor
 
     area, whole_region, box = region.name, True, catalog.coverage.box
     if box is None:
         area, whole_region = "the area of these files", False
-        adjustments.append("The files have no coordinates, so no region was applied.")
+        adjustments.append(
+            Notice("no_coordinates", "The files have no coordinates, so no region was applied.")
+        )
     elif catalog.kind == "files" and (share := region.share_inside(box)) < WHOLE_REGION_IN_FILES:
         area, whole_region = f"the part of {region.name} in these files", False
         if region.kind != "all":
             extent = f"{share:.0%}" if share >= 0.01 else "under 1%"
-            adjustments.append(f"The box around the files' rows holds {extent} of {region.name}.")
+            text = f"The box around the files' rows holds {extent} of {region.name}."
+            adjustments.append(Notice("part_of_region", text))
     return Observed(window, threshold, area, whole_region, breaks, tuple(adjustments))
 
 
-def _window(catalog: Catalog, study: Study) -> tuple[Period, list[str]]:
+def _window(catalog: Catalog, study: Study) -> tuple[Period, list[Notice]]:
     source, period = _SOURCES[catalog.kind], catalog.coverage.period
     if catalog.kind == "files":
         # Exports are asked for by date, so their first and last day were observed whole.
@@ -74,14 +77,12 @@ def _window(catalog: Catalog, study: Study) -> tuple[Period, list[str]]:
             f"The study's window lies outside that of {source}, {_day(period.start)} to {_day(period.end)}. "
             "Change --start or --end."
         )
-    adjustments = []
+    cuts = []
     if start < earliest and (study.start or catalog.kind != "sample"):
-        adjustments.append(f"The window starts with {source}, on {_day(earliest)}, not on {_day(start)}.")
+        cuts.append(f"The window starts with {source}, on {_day(earliest)}, not on {_day(start)}.")
     if end > latest:
-        adjustments.append(
-            f"The window ends with {source}, at {latest:%Y-%m-%d %H:%M} UTC, not on {_day(end)}."
-        )
-    return window, adjustments
+        cuts.append(f"The window ends with {source}, at {latest:%Y-%m-%d %H:%M} UTC, not on {_day(end)}.")
+    return window, [Notice("window_cut", text) for text in cuts]
 
 
 def _day(moment: pd.Timestamp) -> str:

@@ -78,6 +78,7 @@ def select(catalog: Catalog, study: Study) -> Sample:
     prior, prior_origin = _prior(study, newspaper)
     sample = Sample(
         catalog=catalog,
+        study=study,
         region=region,
         area=seen.area,
         window=window,
@@ -87,15 +88,13 @@ def select(catalog: Catalog, study: Study) -> Sample:
         all_magnitudes=_rows(table, real & in_window & in_region & (magnitude >= floor)),
         removed={**catalog.removed, **removed},
         adjustments=seen.adjustments,
+        warnings=catalog.warnings,
         null_rate=null_rate,
         null_rate_origin=null_rate_origin,
         prior=prior,
         prior_origin=prior_origin,
-        level=study.level,
-        seed=study.seed,
     )
-    warnings = (*catalog.warnings, *blind_spots(sample, continuous=study.continuous))
-    return replace(sample, catalog=replace(catalog, warnings=warnings))
+    return replace(sample, warnings=(*catalog.warnings, *blind_spots(sample)))
 
 
 def _other_types(types: pd.Series) -> str:

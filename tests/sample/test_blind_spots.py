@@ -15,7 +15,8 @@ def warnings_of(tmp_path):
     def read(*frames, **study):
         for number, frame in enumerate(frames):
             frame.to_csv(tmp_path / f"{number}.csv", index=False)
-        return " ".join(select(read_catalog(tmp_path), Study(**study)).catalog.warnings)
+        warnings = select(read_catalog(tmp_path), Study(**study)).warnings
+        return " ".join(f"{warning.code}: {warning.text}" for warning in warnings)
 
     return read
 
@@ -31,7 +32,9 @@ def warnings_of(tmp_path):
     ids=["half the area", "another country", "no coordinates", "a few large events"],
 )
 def test_a_period_with_a_narrower_file(warnings_of, early):
-    assert "The files differ in area or in magnitudes. From 2020-0" in warnings_of(early, EVENTS[~EARLY])
+    assert "uneven_files: The files differ in area or in magnitudes. From 2020-0" in warnings_of(
+        early, EVENTS[~EARLY]
+    )
 
 
 @pytest.mark.parametrize("parts", [EARLY, NORTH, EVENTS["time"].dt.month, EVENTS.index % 3])
@@ -40,17 +43,19 @@ def test_one_search_cut_into_files_gets_no_warning(warnings_of, parts):
 
 
 def test_the_real_exports_get_no_warning(reference):
-    assert reference.catalog.warnings == ()
+    assert reference.warnings == ()
 
 
 def test_a_short_list_of_large_earthquakes(warnings_of):
-    assert "use --min-magnitude 4.5" in warnings_of(EVENTS[EVENTS["mag"] >= 4.5])
+    warning = warnings_of(EVENTS[EVENTS["mag"] >= 4.5])
+    assert warning.startswith("only_large_events: ")
+    assert "use --min-magnitude 4.5" in warning
     assert warnings_of(EVENTS[EVENTS["mag"] >= 4.5], min_magnitude=4.5) == ""
 
 
 def test_a_mistyped_year(warnings_of):
     mistyped = pd.concat([EVENTS, EVENTS[:1].assign(time=pd.Timestamp("2002-03-01", tz="UTC"), id="x")])
-    assert "no row from 2002-03-01 to 2020-01-0" in warnings_of(mistyped)
+    assert "long_silence: The files have no row from 2002-03-01 to 2020-01-0" in warnings_of(mistyped)
     assert warnings_of(mistyped, start="2020-01-01") == warnings_of(mistyped, continuous=True) == ""
 
 
@@ -60,6 +65,6 @@ def test_small_random_catalogs_seldom_get_a_warning():
     def is_warned():
         seconds = rng.integers(1e9, 1.5e9, 8)
         frame = pd.DataFrame({"time": seconds, "mag": 3.5 + rng.exponential(1 / np.log(10), 8)})
-        return bool(select(catalog_from_frame(frame), study).catalog.warnings)
+        return bool(select(catalog_from_frame(frame), study).warnings)
 
     assert sum(is_warned() for _ in range(30)) <= 1

@@ -37,7 +37,8 @@ def test_the_reference_study(reference):
 def test_the_bundled_sample_is_cut_to_its_year(bundled):
     assert (len(bundled.events), bundled.window_days) == (139, 366)
     assert bundled.gaps.sum() == pytest.approx(363.878836227, rel=1e-11)
-    assert "on 2020-01-01, not on 2019" in select(bundled.catalog, Study(start="2019-06-01")).adjustments[0]
+    (cut,) = select(bundled.catalog, Study(start="2019-06-01")).adjustments
+    assert "on 2020-01-01, not on 2019" in cut.text
 
 
 def test_the_start_and_the_threshold_are_inclusive_and_the_end_is_not():
@@ -45,6 +46,7 @@ def test_the_start_and_the_threshold_are_inclusive_and_the_end_is_not():
     sample = select(catalog, Study(region="all", start="2000-01-02", end="2000-01-04"))
     assert sample.days.tolist() == [0, 1.5]
     assert sample.surroundings["days"].tolist() == [-0.5, 0, 1.5]
+    assert np.array(sample.triggers).tolist() == [[-0.5, 0, 1.5], [4, 3.5, 4]]
 
 
 def test_each_filter_counts_the_rows_that_it_removed():
@@ -79,13 +81,15 @@ def test_a_window_extends_only_to_the_edge_of_the_files_days():
     assert select(catalog, Study(region="all")).window == period
     wide = select(catalog, Study(region="all", start="1990-01-01", end="2010-01-01"))
     assert wide.window == Period(day("2000-01-11"), day("2000-01-14"))
-    assert len(wide.adjustments) == 2
+    assert [notice.code for notice in wide.adjustments] == ["window_cut", "window_cut"]
 
 
 def test_a_threshold_below_the_floor_is_raised():
     sample = select(sample_catalog(), Study(min_magnitude=2))
     assert sample.min_magnitude == 3
-    assert any("raised from magnitude 2 to 3" in sentence for sentence in sample.adjustments)
+    (raised,) = sample.adjustments
+    assert raised.code == "threshold_raised"
+    assert "raised from magnitude 2 to 3" in raised.text
 
 
 def test_a_stretch_that_no_file_covers_is_refused_unless_accepted_or_avoided():
@@ -121,7 +125,8 @@ def test_files_that_cover_part_of_the_region_say_so_and_drop_the_claim(tmp_path)
 def test_no_region_is_applied_without_coordinates():
     sample = select(make_catalog([1, 2], window_days=3, located=False), Study())
     assert len(sample.events) == 2
-    assert "no region was applied" in sample.adjustments[0]
+    assert sample.adjustments[0].code == "no_coordinates"
+    assert "no region was applied" in sample.adjustments[0].text
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from quakerate.catalog.model import COLUMNS, Catalog, Coverage, Origin, Period
+from quakerate.catalog.model import COLUMNS, Catalog, Footprint, Origin, Period
 from quakerate.catalog.places.geometry import WORLD
 from quakerate.sample.selection import select
 from quakerate.study import Study
@@ -31,7 +31,7 @@ def make_catalog(days, *, window_days, magnitudes=None, located=True, floor=3.5,
     events = pd.DataFrame(table | columns)[list(COLUMNS)].astype(COLUMNS)
     events = events.sort_values(["time", "id"], ignore_index=True)
     period = Period(min(START, events["time"].min()), START + pd.Timedelta(days=window_days))
-    coverage = Coverage(period, WORLD if located else None, floor)
+    coverage = Footprint(period, WORLD if located else None, floor)
     return Catalog("files", events, coverage, "0" * 64, (Origin("simulated.csv", "CSV", size),))
 
 

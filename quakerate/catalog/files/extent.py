@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from quakerate.catalog.files.formats.values import flags
-from quakerate.catalog.model import Coverage, FileReach, Period
+from quakerate.catalog.model import FileReach, Footprint, Period
 from quakerate.catalog.places.geometry import WORLD, Box
 from quakerate.core import Bools, Floats, Ints
 
@@ -88,12 +88,12 @@ class Extent:
         return covered
 
 
-def joint_coverage(extents: Sequence[Extent]) -> Coverage:
+def joint_coverage(extents: Sequence[Extent]) -> Footprint:
     first = min(extent.microseconds[0] for extent in extents)
     last = max(extent.microseconds[-1] for extent in extents)
     longitude = np.concatenate([extent.longitude for extent in extents])
     latitude = np.concatenate([extent.latitude for extent in extents])
-    return Coverage(
+    return Footprint(
         _period(first, last + 1),
         Box.around(longitude, latitude) if len(latitude) else None,
         max(

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from quakerate.catalog.files.formats.events import Listing
 from quakerate.catalog.files.formats.table import quoted
 from quakerate.catalog.files.formats.values import flags, matches
-from quakerate.core import Ints
+from quakerate.core import Ints, Notice
 from quakerate.errors import InputError
 
 _SAME_EVENT = ["time", "latitude", "longitude", "mag"]
@@ -24,7 +24,7 @@ class Merged:
     events: pa.Table  # sorted by time and then id
     listed: tuple[Ints, ...]  # for each listing, the rows of `events` that it has
     removed: dict[str, int]
-    warnings: tuple[str, ...]
+    warnings: tuple[Notice, ...]
 
 
 def merge(listings: Sequence[Listing]) -> Merged:
@@ -92,7 +92,7 @@ def _refuse_rounded_ids(shared: pa.Array) -> None:
         )
 
 
-def _check_ids(rows: pa.Table, moved: Ints, names: list[str]) -> tuple[str, ...]:
+def _check_ids(rows: pa.Table, moved: Ints, names: list[str]) -> tuple[Notice, ...]:
     """`moved` are the rows that lose to one with the same id and a very different time."""
     if not len(moved):
         return ()
@@ -103,7 +103,8 @@ def _check_ids(rows: pa.Table, moved: Ints, names: list[str]) -> tuple[str, ...]
             f"{clash}, so these ids do not identify events: they may be row numbers. "
             "Remove the id column or give it another heading."
         )
-    return (f"{clash}. Rows with one id count as one event, which removed {len(moved):,} such rows.",)
+    text = f"{clash}. Rows with one id count as one event, which removed {len(moved):,} such rows."
+    return (Notice("id_clash", text),)
 
 
 def _in_order(rows: pa.Table, chosen: Ints) -> Ints:

@@ -16,6 +16,7 @@ from quakerate.catalog.files.formats.limits import Budget
 from quakerate.catalog.files.formats.times import DateOrder
 from quakerate.catalog.files.merge import merge
 from quakerate.catalog.model import Catalog, Origin
+from quakerate.core import Notice
 from quakerate.errors import InputError
 from quakerate.study import at_home
 
@@ -74,17 +75,18 @@ def _catalog(reading: Reading) -> Catalog:
     )
 
 
-def _warnings(reading: Reading) -> Iterator[str]:
+def _warnings(reading: Reading) -> Iterator[Notice]:
     if cut := [listing.name for listing in reading.listings if _is_at_row_limit(listing)]:
-        yield (
+        yield Notice(
+            "export_cut_short",
             f"{_some(cut)} {'has' if len(cut) == 1 else 'each have'} exactly {COMCAT_ROW_LIMIT:,} rows, "
             "the most that one ComCat query returns, so the export was probably cut short. "
-            "Export shorter periods and give all the files."
+            "Export shorter periods and give all the files.",
         )
     for doubt in reading.doubts[:3]:
-        yield f"A file in the folder was left out: {doubt}"
-    if len(reading.doubts) > 3:
-        yield f"In all, {len(reading.doubts):,} files were left out because they are not catalogs."
+        yield Notice("file_left_out", f"A file in the folder was left out: {doubt}")
+    if (count := len(reading.doubts)) > 3:
+        yield Notice("file_left_out", f"In all, {count:,} files were left out because they are not catalogs.")
 
 
 def _is_at_row_limit(listing: Listing) -> bool:

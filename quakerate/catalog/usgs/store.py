@@ -19,7 +19,7 @@ import pyarrow.parquet as pq
 
 from quakerate.atomic import write_atomically
 from quakerate.catalog.checksum import checksum
-from quakerate.catalog.model import COLUMNS, Catalog, Coverage, Origin, Period
+from quakerate.catalog.model import COLUMNS, Catalog, Footprint, Origin, Period
 from quakerate.catalog.places.geometry import Box
 from quakerate.catalog.scope import Scope
 from quakerate.catalog.usgs.history import VERSION_COLUMNS, History, Refresh
@@ -53,7 +53,7 @@ class Store(StoreInfo):
         return Catalog(
             kind="store",
             events=events,
-            coverage=Coverage(
+            coverage=Footprint(
                 Period(self.scope.start, self.watermark), self.scope.box, self.scope.magnitude_floor
             ),
             sha256=self.sha256,

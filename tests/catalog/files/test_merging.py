@@ -60,7 +60,7 @@ def test_row_numbers_are_not_taken_for_ids(read):
     with pytest.raises(InputError, match="may be row numbers"):
         read(listing([0, 1], id=[1, 2]), listing([2, 3], id=[1, 2]))
     (warning,) = read(listing([0, 5], id="a")).warnings
-    assert "The id 'a' in a.csv" in warning
+    assert "The id 'a' in a.csv" in warning.text
 
 
 def test_a_deletion_wins_and_covers_nothing(read):
@@ -121,7 +121,7 @@ def test_only_a_service_s_export_is_flagged_at_20000_rows(read):
     def export(rows, header="time,mag,magType,id,place"):
         return read(header + "\n" + "".join(f"2020-01-01T00:00:01Z,3,ml,us{n},x\n" for n in range(rows)))
 
-    assert "a.csv has exactly 20,000 rows" in export(20_000).warnings[0]
+    assert "a.csv has exactly 20,000 rows" in export(20_000).warnings[0].text
     assert export(19_999).warnings == export(20_001).warnings == ()
     assert export(20_000, "time,mag,a,b,c").warnings == ()
 
@@ -149,7 +149,7 @@ def test_a_report_s_folder_means_its_events(tmp_path):
 def test_a_failed_download_in_a_folder_is_a_warning_and_by_name_an_error(tmp_path):
     folder(tmp_path, {"2020.csv": listing([0, 1]), "2021.csv": "Error 400: Bad Request"})
     (warning,) = read_catalog(tmp_path).warnings
-    assert "left out: 2021.csv has no time or magnitude column" in warning
+    assert "left out: 2021.csv has no time or magnitude column" in warning.text
     with pytest.raises(InputError, match=r"2021\.csv has no"):
         read_catalog(tmp_path, tmp_path / "2021.csv")
 
