@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+from scipy import stats
 
 from quakerate.core import Floats
 from quakerate.inference.checks import check_level
@@ -40,13 +40,13 @@ def convergence(
     mle = estimators(n)["mle"]
     ratios = mle(simulate_totals(n=n, rate=1, rng=rng, draws=draws))
     z = np.linspace(max(-4, -0.999 * math.sqrt(n)), 4, 321)
-    cumulative = special.gammaincc(n, n / (1 + z / math.sqrt(n)))
+    cumulative = stats.invgamma.cdf(1 + z / math.sqrt(n), n, scale=n)
     return Convergence(
         n=n,
         chance_close=float(chance_between(n / (1 + tolerance), n / (1 - tolerance), shape=n)),
         simulated_chance_close=float(np.mean(np.abs(ratios - 1) <= tolerance)),
         relative_error=math.sqrt(exact_moments(mle, rate=1).variance),
         delta_method_relative_error=1 / math.sqrt(n),
-        distance_from_normal=float(np.abs(cumulative - special.ndtr(z)).max()),
+        distance_from_normal=float(np.abs(cumulative - stats.norm.cdf(z)).max()),
         ratios=ratios,
     )

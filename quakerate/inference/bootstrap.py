@@ -61,6 +61,7 @@ def resampled_totals(values: Floats, *, n_resamples: int, rng: np.random.Generat
     """Sums of n draws with replacement from n values, with exactly the distribution of drawing one by one.
 
     A multinomial shares each resample's draws among groups of values. Within a group they come in pairs.
+    That is three times as fast as `scipy.stats.bootstrap` (benchmarks/inference.py).
     """
     full, rest = divmod(values.size, _GROUP_SIZE)
     # Powers of two, so that a group repeats evenly to the full size.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
+from scipy import special, stats
 
 from quakerate.core import Floats
 from quakerate.errors import InputError
@@ -38,14 +38,8 @@ def diagnose(chains: ArrayLike) -> Diagnostics:
 
 
 def _normal_scores(draws: Floats) -> Floats:
-    # A Metropolis chain repeats itself, so rank and transform its runs and not each draw.
-    flat = draws.ravel()
-    starts = np.flatnonzero(np.concatenate([[True], flat[1:] != flat[:-1]]))
-    lengths = np.diff(starts, append=flat.size)
-    _, value_of_run = np.unique(flat[starts], return_inverse=True)
-    ties = np.bincount(value_of_run, weights=lengths)
-    scores = special.ndtri((ties.cumsum() - (ties - 1) / 2 - 3 / 8) / (flat.size + 1 / 4))
-    return np.repeat(scores[value_of_run], lengths).reshape(draws.shape)
+    ranks = stats.rankdata(draws).reshape(draws.shape)
+    return special.ndtri((ranks - 3 / 8) / (draws.size + 1 / 4))
 
 
 def _variances(chains: Floats) -> tuple[float, float]:

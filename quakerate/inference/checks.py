@@ -36,14 +36,18 @@ def count_and_total(gaps: ArrayLike) -> tuple[int, float]:
     return array.size, float(array.sum())
 
 
-def as_counts(counts: ArrayLike, *, at_least: int = 1) -> Ints:
+def as_counts(counts: ArrayLike) -> Ints:
     array = as_numbers(counts, "counts")
     if (array < 0).any() or (array % 1).any():
         raise InputError("counts must be whole numbers, 0 or more.")
-    if array.size < at_least:
-        periods = "one whole period" if at_least == 1 else f"at least {at_least} whole periods"
-        raise NotEnoughData(f"{periods}; this study has {array.size}")
+    if not array.size:
+        raise NotEnoughData("one whole period; this study has 0")
     return array.astype(np.int64)
+
+
+def require(count: int, at_least: int, what: str) -> None:
+    if count < at_least:
+        raise NotEnoughData(f"at least {at_least} {what}; this study has {count}")
 
 
 def check_level(level: float, *, name: str = "level") -> None:

@@ -1,58 +1,39 @@
-"""The Gamma, Beta and normal distributions, from scipy.special: scipy.stats is slow to import."""
+"""Intervals and tails of the Gamma distribution, on which all inference for an exponential rate rests."""
 
 import math
 import sys
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import optimize, special
+from scipy import optimize, special, stats
 
 from quakerate.core import Floats, Gamma, Interval
 from quakerate.inference.checks import check_level
 
-# Below this a tail's probability is close to underflow, and its logarithm comes from a series.
+# SciPy's logcdf and logsf underflow to -inf, and a wrong claim about a large catalog lies much further out.
+# Below this probability the logarithm comes from a series.
 _SMALLEST_TAIL = 1e-280
 
 
 def normal_critical(level: float) -> float:
     """The z for which ±z holds `level` of the standard normal."""
     check_level(level)
-    return float(-special.ndtri((1 - level) / 2))
-
-
-def normal_density(z: Floats) -> Floats:
-    return np.exp(-z * z / 2) / math.sqrt(2 * math.pi)
+    return float(stats.norm.isf((1 - level) / 2))
 
 
 def chi_squared(degrees: float) -> Gamma:
     return Gamma(degrees / 2, 0.5)
 
 
-def gamma_density(x: ArrayLike, law: Gamma) -> Floats:
-    scaled = np.asarray(x, dtype=float) * law.rate
-    log_density: Floats = special.xlogy(law.shape - 1, scaled) - scaled - math.lgamma(law.shape)
-    return law.rate * np.exp(log_density)
-
-
-def beta_density(x: Floats, alpha: float, beta: float) -> Floats:
-    return np.exp(special.xlogy(alpha - 1, x) + special.xlog1py(beta - 1, -x) - special.betaln(alpha, beta))
-
-
-def gamma_quantile(chance: float, law: Gamma) -> float:
-    return float(special.gammaincinv(law.shape, chance)) / law.rate
-
-
 def equal_tailed(law: Gamma, level: float) -> Interval:
     check_level(level)
-    tail = (1 - level) / 2
-    return Interval(gamma_quantile(tail, law), float(special.gammainccinv(law.shape, tail)) / law.rate)
+    return Interval(*map(float, stats.gamma.interval(level, law.shape, scale=1 / law.rate)))
 
 
 def chance_between(low: ArrayLike, high: ArrayLike, *, shape: float) -> Floats:
     """P(low ≤ X ≤ high) for X ~ Gamma(shape, 1). An end may be negative or infinite."""
-    return np.asarray(
-        special.gammainc(shape, np.maximum(high, 0)) - special.gammainc(shape, np.maximum(low, 0))
-    )
+    below, up_to = stats.gamma.cdf(np.array([low, high], dtype=float), shape)
+    return np.asarray(up_to - below)
 
 
 def log_gamma_cdf(x: float, shape: float) -> float:

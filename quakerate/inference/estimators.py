@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import stats
 
 from quakerate.core import JEFFREYS, Floats, Gamma
 from quakerate.inference.checks import as_gaps, check_prior, check_whole, count_and_total
-from quakerate.inference.distributions import gamma_density
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,8 @@ class Estimator:
     def density(self, estimates: Floats, *, rate: float) -> Floats:
         """The sampling density at positive `estimates`, when the true rate is `rate`."""
         total_days = self.events / estimates - self.prior_days
-        of_total = gamma_density(np.maximum(total_days, 0), Gamma(self.n, rate))
-        return np.where(total_days > 0, of_total * self.events / estimates**2, 0.0)
+        of_total = stats.gamma.pdf(total_days, self.n, scale=1 / rate)
+        return np.asarray(of_total * self.events / estimates**2)
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,11 @@ import math
 from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
+from scipy import stats
 
 from quakerate.core import JEFFREYS, Gamma, Interval
 from quakerate.inference.checks import check_level, check_prior, check_whole, count_and_total
-from quakerate.inference.distributions import (
-    equal_tailed,
-    gamma_quantile,
-    level_set,
-    normal_critical,
-    ratios_at_excess,
-)
+from quakerate.inference.distributions import equal_tailed, level_set, normal_critical, ratios_at_excess
 
 
 @dataclass(frozen=True)
@@ -77,7 +72,7 @@ def hpd_rule(n: int, level: float, prior: Gamma) -> Rule:
     check_level(level)
     shape = prior.shape + n
     if shape <= 1:  # the density falls from 0 on
-        return Rule(0.0, gamma_quantile(level, Gamma(shape, 1.0)), prior.rate)
+        return Rule(0.0, float(stats.gamma.ppf(level, shape)), prior.rate)
     ends = level_set(shape, peak=shape - 1, level=level)
     return Rule(ends.low, ends.high, prior.rate)
 
@@ -111,7 +106,8 @@ def exact_interval(gaps: ArrayLike, *, level: float = 0.95) -> Interval:
 def exact_bounds(gaps: ArrayLike, *, level: float = 0.95) -> ExactBounds:
     """Two-sided and one-sided bounds on the rate. `.reciprocal()` gives those on the mean gap."""
     law = Gamma(*count_and_total(gaps))
-    return ExactBounds(equal_tailed(law, level), gamma_quantile(1 - level, law), gamma_quantile(level, law))
+    at_least, at_most = (float(stats.gamma.ppf(each, law.shape)) / law.rate for each in (1 - level, level))
+    return ExactBounds(equal_tailed(law, level), at_least, at_most)
 
 
 def wald_interval(gaps: ArrayLike, *, level: float = 0.95) -> Interval:

@@ -9,8 +9,8 @@ from scipy import special
 
 from quakerate.core import JEFFREYS, Floats, Gamma, Interval
 from quakerate.inference.chains import Diagnostics, diagnose
-from quakerate.inference.checks import check_level, check_whole, count_and_total
-from quakerate.inference.estimators import posterior
+from quakerate.inference.checks import check_level, check_whole
+from quakerate.inference.estimators import estimate_rate, posterior
 
 # The most efficient step for a normal target, in its standard deviations (Gelman, Roberts and Gilks, 1996).
 STEP_IN_DEVIATIONS = 2.4
@@ -49,8 +49,7 @@ def independence_sampler(
     """Each proposal is exponential with the MLE as its mean. The first half of the chain is discarded."""
     check_whole(n_steps=n_steps, at_least=20)
     target = posterior(gaps, prior=prior)
-    n, total_days = count_and_total(gaps)
-    mle = n / total_days
+    mle = estimate_rate(gaps).mle
     states = mle * np.append(1.0, rng.standard_exponential(n_steps))
     # The Hastings ratio is a ratio of weights, each the posterior over the proposal density.
     log_weights = (target.shape - 1) * np.log(states) - (target.rate - 1 / mle) * states
@@ -68,8 +67,7 @@ def independence_sampler(
 
 def proposal_fit(gaps: ArrayLike, *, prior: Gamma = JEFFREYS) -> ProposalFit:
     target = posterior(gaps, prior=prior)
-    n, total_days = count_and_total(gaps)
-    mle = n / total_days
+    mle = estimate_rate(gaps).mle
     width_ratio = mle * target.rate / math.sqrt(target.shape)
     mean_ratio = target.shape / target.rate / mle
     # 4 E|λ - mean| q(mean), for a normal posterior under a locally flat proposal density q.

@@ -55,7 +55,8 @@ def exact_moments(estimator: Estimator, *, rate: float) -> Moments:
 def _by_quadrature(n: int, events: float, *, offset: float) -> tuple[float, float]:
     """Bias and variance of events / (G + offset) as an estimate of 1, for G ~ Gamma(n, 1).
 
-    The integrand is smooth in log G and decays at both ends, so the trapezoid rule converges fast.
+    The integrand is smooth in log G and decays at both ends, so the trapezoid rule converges fast. A chart
+    needs dozens of these, and each is one array operation where `gamma.expect` calls Python at every point.
     """
     depth = _DEPTH / max(n - 2, 1)
     # Up to n = 2 only the offset stops the second moment from growing as G falls.

@@ -5,12 +5,12 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
+from scipy import stats
 
-from quakerate.core import Floats, Gamma
+from quakerate.core import Floats
 from quakerate.errors import InputError
 from quakerate.inference.checks import check_level, check_positive, check_whole, count_and_total
-from quakerate.inference.distributions import gamma_quantile, log_gamma_cdf, log_gamma_sf, pvalue_and_log10
+from quakerate.inference.distributions import log_gamma_cdf, log_gamma_sf, pvalue_and_log10
 
 Alternative = Literal["greater", "less"]
 
@@ -42,8 +42,8 @@ def one_sided_power(
     ratios: ArrayLike, *, n: int, alternative: Alternative = "greater", level: float = 0.95
 ) -> Floats:
     """The chance of rejecting when the true rate is each of `ratios` times the claim."""
-    tail = special.gammainc if alternative == "greater" else special.gammaincc
-    return np.asarray(tail(n, _cut_off(n, alternative, level) * np.asarray(ratios, dtype=float)))
+    tail = stats.gamma.cdf if alternative == "greater" else stats.gamma.sf
+    return np.asarray(tail(_cut_off(n, alternative, level) * np.asarray(ratios, dtype=float), n))
 
 
 def detectable_ratio(
@@ -60,4 +60,4 @@ def _cut_off(n: int, alternative: Alternative, level: float) -> float:
     check_level(level)
     if alternative not in ("greater", "less"):
         raise InputError(f'alternative must be "greater" or "less"; got {alternative!r}.')
-    return gamma_quantile(1 - level if alternative == "greater" else level, Gamma(n, 1.0))
+    return float(stats.gamma.ppf(1 - level if alternative == "greater" else level, n))

@@ -4,8 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy import optimize, special
+from scipy import optimize, stats
 
 from quakerate.core import Floats, Interval, Ints
 
@@ -20,30 +19,16 @@ class NegativeBinomial:
     mean: float
     shape: float
 
-    def log_probability(self, counts: Ints) -> Floats:
-        ways = -np.log(counts + self.shape) - special.betaln(self.shape, counts + 1)
-        odds = self.mean / self.shape
-        return np.asarray(ways + special.xlogy(counts, odds) - (counts + self.shape) * math.log1p(odds))
+    @property
+    def success_chance(self) -> float:
+        """With `shape`, the parameters of `scipy.stats.nbinom`."""
+        return self.shape / (self.shape + self.mean)
 
-    def chance_below(self, count: ArrayLike) -> Floats:
-        whole = np.asarray(count, dtype=float)
-        below = special.betaincc(np.maximum(whole, 1), self.shape, self.mean / (self.mean + self.shape))
-        return np.where(whole > 0, below, 0.0)
+    def log_probability(self, counts: Ints) -> Floats:
+        return np.asarray(stats.nbinom.logpmf(counts, self.shape, self.success_chance))
 
     def central_range(self, level: float) -> Interval:
-        return Interval(self.quantile((1 - level) / 2), self.quantile((1 + level) / 2))
-
-    def quantile(self, chance: float) -> int:
-        def reaches(count: int) -> bool:
-            return bool(self.chance_below(count + 1) >= chance)
-
-        below, high = -1, 1
-        while not reaches(high):
-            below, high = high, 2 * high
-        while high - below > 1:
-            middle = (below + high) // 2
-            below, high = (below, middle) if reaches(middle) else (middle, high)
-        return high
+        return Interval(*map(int, stats.nbinom.interval(level, self.shape, self.success_chance)))
 
 
 def fit_negative_binomial(counts: Ints) -> NegativeBinomial:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
+from scipy import stats
 
 from quakerate.core import Gamma, Interval, Ints
 from quakerate.errors import InputError
@@ -54,5 +54,5 @@ def event_chance(counts: ArrayLike, *, level: float = 0.95) -> EventChance:
     observed = as_counts(counts)
     m, k = observed.size, int(np.count_nonzero(observed))
     alpha, beta = 1 + k, 1 + m - k
-    low, high = special.betaincinv(alpha, beta, [(1 - level) / 2, (1 + level) / 2])
+    low, high = stats.beta.interval(level, alpha, beta)
     return EventChance(m, k, k / m, alpha, beta, alpha / (alpha + beta), float(low), float(high))

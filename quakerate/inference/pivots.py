@@ -9,7 +9,7 @@ from scipy import special
 
 from quakerate.core import Floats, Interval
 from quakerate.errors import NotEnoughData
-from quakerate.inference.checks import as_numbers, check_level, check_positive, check_whole
+from quakerate.inference.checks import as_numbers, check_level, check_positive, check_whole, require
 from quakerate.inference.distributions import chi_squared, equal_tailed
 from quakerate.inference.simulation import DRAWS
 
@@ -102,8 +102,7 @@ def _pivot(parameter: float, values: Floats, degrees: int, level: float) -> Pivo
 
 def _varied(values: ArrayLike, *, at_least: int) -> Floats:
     array = as_numbers(values, "values")
-    if array.size < at_least:
-        raise NotEnoughData(f"at least {at_least} whole periods; this study has {array.size}")
+    require(array.size, at_least, "whole periods")
     if array.min() == array.max():
         raise NotEnoughData("counts that are not all the same")
     return array

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
+from scipy import stats
 
 from quakerate.core import JEFFREYS, Floats, Gamma, Ints
 from quakerate.errors import NotEnoughData
@@ -79,10 +79,11 @@ def poisson_gamma(
 
 def _predict(observed: Ints, law: NegativeBinomial, level: float) -> Prediction:
     usual = law.central_range(level)
-    chance_inside = float(law.chance_below(usual.high + 1) - law.chance_below(usual.low))
+    predictive = stats.nbinom(law.shape, law.success_chance)
+    chance_inside = float(predictive.cdf(usual.high) - predictive.cdf(usual.low - 1))
     outside = int(np.count_nonzero((observed < usual.low) | (observed > usual.high)))
 
-    top = max(law.quantile(0.999), int(np.quantile(observed, 0.97))) + 1
+    top = max(int(predictive.ppf(0.999)), int(np.quantile(observed, 0.97))) + 1
     width = math.ceil(top / _MOST_BINS)
     starts = np.arange(0, top + width, width)
     return Prediction(
@@ -90,11 +91,9 @@ def _predict(observed: Ints, law: NegativeBinomial, level: float) -> Prediction:
         high=int(usual.high),
         chance_inside=chance_inside,
         share_inside=1 - outside / observed.size,
-        too_many_outside=bool(
-            special.bdtr(observed.size - outside, observed.size, chance_inside) < _CHECK_SIZE
-        ),
+        too_many_outside=bool(stats.binom.sf(outside - 1, observed.size, 1 - chance_inside) < _CHECK_SIZE),
         largest_count=int(observed.max()),
         bin_starts=starts,
         observed_periods=np.bincount(np.minimum(observed // width, starts.size - 1), minlength=starts.size),
-        expected_periods=observed.size * np.diff(law.chance_below(starts), append=1.0),
+        expected_periods=observed.size * np.diff(predictive.cdf(starts - 1), append=1.0),
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import stats
 
 from quakerate.core import Floats
 from quakerate.errors import NotEnoughData
@@ -14,15 +15,10 @@ from quakerate.inference.checks import as_gaps
 class Lookalike:
     total_days: float
     mle: float
-    log_likelihood: float  # at the estimate from the observed gaps
+    log_likelihood: float  # at the estimate from the observed gaps, added up gap by gap with no use of S
     variation: float  # standard deviation over mean
     longest_days: float
     gaps: Floats
-
-
-def log_likelihood(gaps: ArrayLike, *, rate: float) -> float:
-    """Added up gap by gap, with no use of S."""
-    return float((np.log(rate) - rate * as_gaps(gaps)).sum())
 
 
 def lookalikes(gaps: ArrayLike, *, rng: np.random.Generator) -> dict[str, Lookalike]:
@@ -37,7 +33,7 @@ def lookalikes(gaps: ArrayLike, *, rng: np.random.Generator) -> dict[str, Lookal
         name: Lookalike(
             total_days=float(days.sum()),
             mle=float(1 / days.mean()),
-            log_likelihood=log_likelihood(days, rate=1 / mean),
+            log_likelihood=float(stats.expon.logpdf(days, scale=mean).sum()),
             variation=float(days.std(ddof=1)) / mean,
             longest_days=float(days.max()),
             gaps=days,

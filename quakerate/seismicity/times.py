@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from quakerate.core import Floats, Ints
+from quakerate.core import Floats
 from quakerate.errors import InputError
 from quakerate.inference.checks import as_numbers, check_positive
 
@@ -38,9 +38,3 @@ def lift_zeros(gaps: Floats) -> Floats:
     """For taking logarithms: a zero gap becomes half a second, or half the shortest gap if that is less."""
     positive = gaps > 0
     return np.where(positive, gaps, gaps[positive].min(initial=2 * HALF_SECOND_DAYS) / 2)
-
-
-def counts_in_parts(times: Floats, *, window_days: float, n_parts: int) -> Ints:
-    """Sorted times, counted in equal parts of the window. The last part includes the window's end."""
-    inner_edges = np.linspace(0, window_days, n_parts + 1)[1:-1]
-    return np.diff(np.searchsorted(times, inner_edges), prepend=0, append=times.size)

@@ -136,7 +136,7 @@ def test_different_gaps_with_one_total_share_a_likelihood():
     rng = np.random.default_rng(5)
     gaps = rng.gamma(0.25, size=2000)
     sets = lookalikes(gaps, rng=rng)
-    expected = stats.expon(scale=gaps.mean()).logpdf(gaps).sum()
+    expected = -gaps.size * (math.log(gaps.mean()) + 1)
     assert [each.log_likelihood for each in sets.values()] == approx([expected] * 3)
     assert (sets["observed"].variation, sets["even"].variation) == approx((stats.variation(gaps, ddof=1), 0))
     assert stats.kstest(sets["model"].gaps, stats.expon(scale=gaps.mean()).cdf).pvalue > 0.01

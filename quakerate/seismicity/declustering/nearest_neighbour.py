@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import optimize, special
+from scipy import stats
 
 from quakerate.core import Floats, Ints
 from quakerate.errors import NotEnoughData
@@ -102,13 +102,6 @@ def _beats_unclustered(mixture: NormalMixture, log10_eta: Floats) -> bool:
     Independent events give about that law (Zaliapin and others 2008). In a small catalog its long lower
     tail can pass for a second peak.
     """
-    n, spread = log10_eta.size, float(log10_eta.std())
-    standardized = (log10_eta - log10_eta.mean()) / spread
-
-    def cost(shape: float) -> float:
-        """Minus the mean log-likelihood, at the best scale for this shape."""
-        return float(1 + special.logsumexp(shape * standardized) - math.log(n * shape / spread))
-
-    weibull = -n * optimize.minimize_scalar(cost, bounds=(0.01, 20), options={"xatol": 1e-3}).fun
-    # The mixture has three parameters more.
-    return bool(2 * (mixture.log_likelihood - weibull) > 3 * math.log(n))
+    # The logarithm of a Weibull variable is Gumbel, which has three parameters fewer than the mixture.
+    weibull = stats.gumbel_l.logpdf(log10_eta, *stats.gumbel_l.fit(log10_eta)).sum()
+    return bool(2 * (mixture.log_likelihood - weibull) > 3 * math.log(log10_eta.size))

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from quakerate.core import Floats
-from quakerate.inference.distributions import normal_density
 
 # Fitting to a fine histogram costs the same for any number of values.
 BINS = 400
@@ -23,8 +22,9 @@ class NormalPart:
 
     def density(self, x: Floats) -> Floats:
         """This part's contribution to the mixture's density."""
-        scale = self.standard_deviation
-        return self.weight / scale * normal_density((x - self.mean) / scale)
+        # Written out: each EM step calls it, and scipy.stats.norm.pdf spends its time checking arguments.
+        z = (x - self.mean) / self.standard_deviation
+        return self.weight * np.exp(-z * z / 2) / (self.standard_deviation * math.sqrt(2 * math.pi))
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
+from scipy import special, stats
 
 from quakerate.core import Floats, Ints
-from quakerate.errors import NotEnoughData
-from quakerate.inference.checks import as_gaps, check_level
-from quakerate.seismicity.times import as_times, counts_in_parts
+from quakerate.inference.checks import as_gaps, check_level, require
+from quakerate.seismicity.times import as_times
 
 MIN_EVENTS = 20
 _QUANTILES_DRAWN = 120
@@ -40,7 +39,7 @@ def quantile_curve(gaps: ArrayLike, *, level: float = 0.95) -> Curve:
     ordered = np.sort(as_gaps(gaps))
     n = ordered.size
     ranks = _spaced_ranks(n, _QUANTILES_DRAWN)
-    low, middle, high = -ordered.mean() * np.log1p(-special.betaincinv(ranks + 1, n - ranks, _chances(level)))
+    low, middle, high = -ordered.mean() * np.log1p(-stats.beta.ppf(_chances(level), ranks + 1, n - ranks))
     return Curve(middle, ordered[ranks], low, high)
 
 
@@ -49,7 +48,7 @@ def hazard_curve(gaps: ArrayLike, *, level: float = 0.95) -> Curve:
     ordered = np.sort(as_gaps(gaps))
     ordered = ordered[ordered > 0]
     n = ordered.size
-    _require(n + 1)
+    require(n + 1, MIN_EVENTS, "events at different times")
     # Bins are about even on a log axis. Each ends at an observed gap and holds at least five.
     ends = (
         np.searchsorted(ordered, np.geomspace(ordered[4], ordered[-1], _HAZARD_BINS), side="right") // 5 * 5
@@ -60,7 +59,7 @@ def hazard_curve(gaps: ArrayLike, *, level: float = 0.95) -> Curve:
     counts, at_risk_days = np.diff(ended, prepend=0), np.diff(totals + (n - ended) * edges, prepend=0)
     # Gaps that differ only by rounding error leave no time at risk between them.
     kept = at_risk_days > 1e-9 * totals
-    low, _, high = special.gammaincinv(counts[kept], _chances(level)) / at_risk_days[kept]
+    low, _, high = stats.gamma.ppf(_chances(level), counts[kept]) / at_risk_days[kept]
     middles = ordered[ended - (counts + 1) // 2]
     return Curve(middles[kept], counts[kept] / at_risk_days[kept], low, high)
 
@@ -68,20 +67,15 @@ def hazard_curve(gaps: ArrayLike, *, level: float = 0.95) -> Curve:
 def dispersion_curve(days: ArrayLike, *, window_days: float, level: float = 0.95) -> Curve:
     """Variance over mean of counts against the days that each count covers, with the Poisson range."""
     times = as_times(days, window_days)
-    _require(times.size)
+    require(times.size, MIN_EVENTS, "events at different times")
     # The χ² range needs about ten pairs of events to share a part by chance.
     n_parts = np.unique(np.geomspace(4, min(times.size**2 / 20, _MOST_PARTS), 20).round().astype(int))[::-1]
-    counts = (counts_in_parts(times, window_days=window_days, n_parts=each) for each in n_parts)
+    counts = (np.histogram(times, each, (0, window_days))[0] for each in n_parts)
     index = np.array([each.var(ddof=1) / each.mean() for each in counts])
-    low, _, high = 2 * special.gammaincinv((n_parts - 1) / 2, _chances(level)) / (n_parts - 1)
+    low, _, high = stats.chi2.ppf(_chances(level), n_parts - 1) / (n_parts - 1)
     return Curve(window_days / n_parts, index, low, high)
 
 
 def _chances(level: float) -> Floats:
     check_level(level)
     return np.array([[(1 - level) / 2], [0.5], [(1 + level) / 2]])
-
-
-def _require(n_events: int) -> None:
-    if n_events < MIN_EVENTS:
-        raise NotEnoughData(f"at least {MIN_EVENTS} events at different times; this study has {n_events}")

@@ -10,17 +10,11 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import stats
 
 from quakerate.core import Floats, Ints
-from quakerate.errors import NotEnoughData
-from quakerate.inference.checks import as_gaps
-from quakerate.seismicity.times import (
-    HALF_SECOND_DAYS,
-    as_times,
-    counts_in_parts,
-    lift_zeros,
-    spread_times,
-)
+from quakerate.inference.checks import as_gaps, require
+from quakerate.seismicity.times import HALF_SECOND_DAYS, as_times, lift_zeros, spread_times
 
 MIN_EVENTS = 5
 # Five tests at 1% each: by Bonferroni's inequality the verdict is wrong on at most 5% of Poisson catalogs.
@@ -31,7 +25,7 @@ LARGEST_SIMULATED = 100
 _MOST_PARTS = 50
 _LOW_POWER_BELOW = 30
 RUN_OF_GAPS = 20
-_BURST_SHARE_OF_WINDOW = 0.1
+BURST_SHARE_OF_WINDOW = 0.1
 _NORMAL_99 = 2.326
 
 Departure = Literal["clustered", "regular", "trend"]
@@ -76,8 +70,7 @@ def check_exponential(
     Give `resolution_days` where times are cut to the minute or the day: the ties would pass for clustering.
     """
     recorded = as_times(days, window_days)
-    if recorded.size < MIN_EVENTS:
-        raise NotEnoughData(f"at least {MIN_EVENTS} events; this study has {recorded.size}")
+    require(recorded.size, MIN_EVENTS, "events")
     as_gaps(np.diff(recorded))
     times = spread_times(recorded, resolution_days=resolution_days, rng=rng)
     gaps = np.diff(times)
@@ -91,7 +84,7 @@ def check_exponential(
     n_parts = min(round(math.sqrt(times.size)), _MOST_PARTS)
 
     ks, anderson_darling = _test_shape(gaps, rng)
-    dispersion = _test_dispersion(counts_in_parts(positions, window_days=1, n_parts=n_parts), rng)
+    dispersion = _test_dispersion(np.histogram(positions, n_parts, (0, 1))[0], rng)
     serial = _test_serial(gaps, rng)
     uniformity = _test_uniformity(positions, rng)
     rejected = any(test.rejected for test in (ks, anderson_darling, dispersion, serial, uniformity))
@@ -140,9 +133,8 @@ def _test_dispersion(counts: Ints, rng: np.random.Generator) -> FitTest:
 def _test_serial(gaps: Floats, rng: np.random.Generator) -> FitTest:
     n, m = gaps.size, min(gaps.size, LARGEST_SIMULATED)
     # Rounding error must not order gaps that are equal.
-    _, groups, sizes = np.unique(np.round(gaps / gaps.mean(), 9), return_inverse=True, return_counts=True)
-    ranks = (np.cumsum(sizes) - sizes / 2)[groups]
-    observed = _lag_one_correlation(ranks) if sizes.size > 1 else np.array(0.0)
+    ranks = stats.rankdata(np.round(gaps / gaps.mean(), 9))
+    observed = _lag_one_correlation(ranks) if np.ptp(ranks) else np.array(0.0)
     simulated = _lag_one_correlation(rng.permuted(np.tile(np.arange(float(m)), (SIMULATIONS, 1)), axis=1))
 
     def scaled(correlation: Floats, size: int) -> Floats:
@@ -175,6 +167,7 @@ def _compare(
 
 
 def _distance_from_uniform(ordered: Floats) -> Floats:
+    """Kolmogorov's D of each row. `ks_1samp` would also work out a p-value for every simulation."""
     n = ordered.shape[-1]
     return np.asarray(np.abs(ordered - (np.arange(n) + 0.5) / n).max(axis=-1) + 0.5 / n)
 
@@ -198,7 +191,7 @@ def _departure(
     unevenness = _local_unevenness(gaps)
     half = positions.size // 2
     # Inside one great sequence the rate fades smoothly, but no trend packs events so tightly.
-    one_burst = (positions[half:] - positions[:-half]).min() < _BURST_SHARE_OF_WINDOW
+    one_burst = (positions[half:] - positions[:-half]).min() < BURST_SHARE_OF_WINDOW
     if unevenness > _NORMAL_99 or (one_burst and uniformity.rejected):
         return "clustered"
     if unevenness < -_NORMAL_99 and gaps.std() < gaps.mean():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import optimize, special
+from scipy import optimize, special, stats
 
 from quakerate.core import Floats
 from quakerate.inference.distributions import log_gamma_sf
@@ -35,14 +35,11 @@ class GammaLaw:
 
     @classmethod
     def fit(cls, gaps: Floats) -> Self:
-        spread = -float(np.log(gaps / gaps.mean()).mean())
-        # log a - ψ(a) lies between 1/(2a) and 1/a.
-        shape = optimize.brentq(lambda a: math.log(a) - special.digamma(a) - spread, 0.4 / spread, 1 / spread)
-        return cls(shape, float(shape / gaps.mean()))
+        shape, _, scale = stats.gamma.fit(gaps, floc=0)
+        return cls(float(shape), float(1 / scale))
 
     def log_density(self, days: Floats) -> Floats:
-        scaled = self.rate * days
-        return math.log(self.rate) + (self.shape - 1) * np.log(scaled) - scaled - math.lgamma(self.shape)
+        return np.asarray(stats.gamma.logpdf(days, self.shape, scale=1 / self.rate))
 
     def log_survival(self, days: Floats) -> Floats:
         return np.array([log_gamma_sf(each, self.shape) for each in self.rate * days])
@@ -55,24 +52,15 @@ class Weibull:
 
     @classmethod
     def fit(cls, gaps: Floats) -> Self:
-        logs = np.log(gaps / gaps.max())
-        spread = -float(logs.mean())
-
-        def score(log_shape: float) -> float:
-            weights = np.exp(math.exp(log_shape) * logs)
-            return float((weights * logs).sum() / weights.sum()) + spread - math.exp(-log_shape)
-
-        # The weighted mean of `logs` lies between -n/shape and 0.
-        bounds = math.log(0.5 / spread), math.log(2 * gaps.size / spread)
-        shape = math.exp(optimize.brentq(score, *bounds))
-        return cls(shape, float(gaps.max() * np.exp(shape * logs).mean() ** (1 / shape)))
+        # The logarithms are Gumbel, which SciPy fits by solving one equation. `weibull_min.fit` searches.
+        location, scale = stats.gumbel_l.fit(np.log(gaps))
+        return cls(float(1 / scale), math.exp(location))
 
     def log_density(self, days: Floats) -> Floats:
-        return (
-            np.log(self.shape / days) + self.shape * np.log(days / self.scale_days) + self.log_survival(days)
-        )
+        return np.asarray(stats.weibull_min.logpdf(days, self.shape, scale=self.scale_days))
 
     def log_survival(self, days: Floats) -> Floats:
+        # Capped, since the search for a median wait tries times at which the power overflows.
         return -np.exp(np.minimum(self.shape * np.log(days / self.scale_days), _LARGEST_EXPONENT))
 
 
@@ -87,8 +75,7 @@ class Lognormal:
         return cls(math.exp(logs.mean()), float(logs.std()))
 
     def log_density(self, days: Floats) -> Floats:
-        z = np.log(days / self.median_days) / self.sigma
-        return -z * z / 2 - np.log(days * self.sigma * math.sqrt(2 * math.pi))
+        return np.asarray(stats.lognorm.logpdf(days, self.sigma, scale=self.median_days))
 
     def log_survival(self, days: Floats) -> Floats:
         return special.log_ndtr(-np.log(days / self.median_days) / self.sigma)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from quakerate.core import Floats
 from quakerate.errors import InputError, NotEnoughData
-from quakerate.inference.checks import as_gaps, as_numbers
+from quakerate.inference.checks import as_gaps, as_numbers, require
 from quakerate.seismicity.gaps.families import FAMILIES, Law
 
 MIN_GAPS = 20
@@ -52,8 +52,7 @@ def compare_gap_laws(gaps: ArrayLike) -> GapLaws:
     """Fit each law to the gaps, in days. Zeros are left out of all: few laws give them a density."""
     every = as_gaps(gaps)
     positive = np.sort(every[every > 0])
-    if positive.size < MIN_GAPS:
-        raise NotEnoughData(f"at least {MIN_GAPS} gaps longer than zero; this study has {positive.size}")
+    require(positive.size, MIN_GAPS, "gaps longer than zero")
     if np.log(positive).std() < _LEAST_LOG_SPREAD:
         raise NotEnoughData("gaps of different lengths; these are all alike")
 
@@ -73,6 +72,7 @@ def compare_gap_laws(gaps: ArrayLike) -> GapLaws:
         for name in order
     }
     at_start, later = median_wait([0, np.quantile(positive, 0.75)], law=fitted[best])
+    growth = later / at_start
     return GapLaws(
         laws=laws,
         best=best,
@@ -80,11 +80,7 @@ def compare_gap_laws(gaps: ArrayLike) -> GapLaws:
         clear_best=laws[second].delta_aic > CLEAR_LEAD,
         # Kolmogorov's 1% point, which is cautious for a law that was fitted to the same gaps.
         best_misfits=laws[best].distance > 1.63 / math.sqrt(positive.size),
-        wait_after_quiet="longer"
-        if later > 1.1 * at_start
-        else "shorter"
-        if later < at_start / 1.1
-        else "same",
+        wait_after_quiet="longer" if growth > 1.1 else "shorter" if growth < 1 / 1.1 else "same",
         n_gaps=positive.size,
         n_zero_gaps=every.size - positive.size,
     )
@@ -119,6 +115,7 @@ def _as_elapsed(elapsed_days: ArrayLike) -> Floats:
 
 
 def _distance(law: Law, ordered: Floats) -> float:
+    """At a fixed number of ranks, unlike `ks_1samp`, so that it costs the same at any n."""
     ranks = np.unique(np.linspace(0, ordered.size - 1, _DISTANCE_POINTS).round().astype(np.int64))
     fitted = -np.expm1(law.log_survival(ordered[ranks]))
     return float(np.abs(fitted - (ranks + 0.5) / ordered.size).max() + 0.5 / ordered.size)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from quakerate.core import Bools, Floats
 from quakerate.errors import InputError, NotEnoughData
-from quakerate.inference.checks import as_numbers
+from quakerate.inference.checks import as_numbers, require
 
 MIN_EVENTS = 20
 # Covers magnitudes that were once stored in single precision.
@@ -84,8 +84,7 @@ def _on_grid(magnitudes: Floats, width: float) -> Bools:
 def _fit(values: Floats, cut: float, width: float, noun: str) -> BValue:
     if width < 0:
         raise InputError(f"bin_width must be 0 or more, not {width:g}.")
-    if values.size < MIN_EVENTS:
-        raise NotEnoughData(f"at least {MIN_EVENTS} {noun}; this study has {values.size}")
+    require(values.size, MIN_EVENTS, noun)
     excess = values - round_up(cut, width)
     if width:
         # A rounded magnitude stands for a bin that starts half a step below it. The few that are reported

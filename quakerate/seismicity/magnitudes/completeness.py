@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
+from scipy import stats
 
 from quakerate.core import Floats, Ints
 from quakerate.errors import InputError, NotEnoughData
-from quakerate.inference.checks import as_numbers
+from quakerate.inference.checks import as_numbers, require
 from quakerate.seismicity.magnitudes.b_value import TOLERANCE, at_or_above, b_value, find_bin_width
 from quakerate.seismicity.times import as_times
 
@@ -69,8 +69,7 @@ def completeness(magnitudes: ArrayLike, *, floor: float | None = None) -> Comple
     values = as_numbers(magnitudes, "magnitudes")
     floor = float(values.min(initial=math.inf)) if floor is None else floor
     values = at_or_above(values, floor)
-    if values.size < MIN_EVENTS:
-        raise NotEnoughData(f"at least {MIN_EVENTS} events of any magnitude; this study has {values.size}")
+    require(values.size, MIN_EVENTS, "events of any magnitude")
 
     reported_in = find_bin_width(values)
     width = max(BIN_WIDTH, reported_in)
@@ -158,14 +157,14 @@ def _if_enough(values: Floats, floor: float) -> Completeness | None:
 def _has_peak(up_to_mode: Ints, width: float) -> bool:
     """Whether the last bin's lead is beyond chance: in a small complete catalog, a later bin often leads."""
     expected = 10 ** (-LOWEST_PLAUSIBLE_B * width * np.arange(up_to_mode.size))
-    pvalue = special.bdtrc(up_to_mode[-1] - 1, up_to_mode.sum(), expected[-1] / expected.sum())
+    pvalue = stats.binom.sf(up_to_mode[-1] - 1, up_to_mode.sum(), expected[-1] / expected.sum())
     return bool(pvalue <= TEST_SIZE)
 
 
 def _too_flat(counts: Ints, width: float) -> bool:
     """Whether the magnitudes lie too high for any plausible b. Their sum, in bins, is negative binomial."""
     ratio = 10 ** (-LOWEST_PLAUSIBLE_B * width)
-    return bool(special.betainc(counts @ np.arange(counts.size), counts.sum(), ratio) <= TEST_SIZE)
+    return bool(stats.nbinom.sf(counts @ np.arange(counts.size) - 1, counts.sum(), 1 - ratio) <= TEST_SIZE)
 
 
 def _b_stability(centres: Floats, counts: Ints, width: float) -> float | None:

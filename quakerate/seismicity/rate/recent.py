@@ -6,13 +6,12 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
+from scipy import special, stats
 
 from quakerate.core import Floats, Interval
 from quakerate.errors import NotEnoughData
-from quakerate.inference.checks import check_level
+from quakerate.inference.checks import check_level, require
 from quakerate.inference.distributions import pvalue_and_log10
-from quakerate.inference.proportions import proportion_intervals
 from quakerate.seismicity.times import as_times
 
 RECENT_DAYS = 365
@@ -51,31 +50,27 @@ def recent_change(days: ArrayLike, *, window_days: float, level: float = 0.95) -
     earlier, chance = n - recent, RECENT_DAYS / window_days
     odds = chance / (1 - chance)
 
-    k = np.arange(n + 1)
-    log_mass = (
-        k * math.log(odds) + n * math.log1p(-chance) - math.log(n + 1) - special.betaln(k + 1, n - k + 1)
-    )
-    log_tails = np.minimum(np.logaddexp.accumulate(log_mass), np.logaddexp.accumulate(log_mass[::-1])[::-1])
-    log_pvalues = np.minimum(log_tails + math.log(2), 0)
-    passing = np.flatnonzero(log_pvalues > math.log(TEST_SIZE))
-
-    share_interval = proportion_intervals(recent, trials=n, level=level)["clopper_pearson"]
-    pvalue, log10_pvalue = pvalue_and_log10(float(log_pvalues[recent]))
+    low, high = map(int, stats.binom.interval(1 - TEST_SIZE, n, chance))
+    # The tails are summed in logs, since binomtest's p-value underflows to 0.
+    log_mass = stats.binom.logpmf(np.arange(n + 1), n, chance)
+    log_tail = min(special.logsumexp(log_mass[: recent + 1]), special.logsumexp(log_mass[recent:]))
+    pvalue, log10_pvalue = pvalue_and_log10(math.log(2) + float(log_tail))
+    shares = stats.binomtest(recent, n).proportion_ci(level)
 
     def ratio(share: float) -> float:
-        return share / (1 - share) / odds if share < 1 else math.inf
+        return float(share / (1 - share) / odds) if share < 1 else math.inf
 
     return RecentChange(
-        verdict="higher" if recent > passing[-1] else "lower" if recent < passing[0] else "no_change",
+        verdict="higher" if recent > high else "lower" if recent < low else "no_change",
         recent_count=recent,
         earlier_count=earlier,
         expected_count=earlier * odds,
         ratio=ratio(recent / n),
-        ratio_interval=Interval(ratio(share_interval.low), ratio(share_interval.high)),
-        could_hide_doubling=ratio(share_interval.high) > 2,
+        ratio_interval=Interval(ratio(shares.low), ratio(shares.high)),
+        could_hide_doubling=ratio(shares.high) > 2,
         pvalue=pvalue,
         log10_pvalue=log10_pvalue,
-        passing_counts=Interval(int(passing[0]), int(passing[-1])),
+        passing_counts=Interval(low, high),
     )
 
 
@@ -86,6 +81,5 @@ def long_enough(days: ArrayLike, window_days: float) -> Floats:
         whole = min(round(window_days), MIN_YEARS * RECENT_DAYS - 1)
         length = f"{whole:,} days" if whole > 1 else "under 2 days"
         raise NotEnoughData(f"a window of at least {MIN_YEARS} years; this study has {length}")
-    if times.size < MIN_EVENTS:
-        raise NotEnoughData(f"at least {MIN_EVENTS} mainshocks; this study has {times.size}")
+    require(times.size, MIN_EVENTS, "mainshocks")
     return times

@@ -10,13 +10,13 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
+from scipy import stats
 
 from quakerate.core import DAYS_PER_YEAR, Floats, Interval, Ints
-from quakerate.errors import NotEnoughData
+from quakerate.inference.checks import require
 from quakerate.inference.periods import poisson_interval
 from quakerate.seismicity.gaps.exponential_check import MIN_EVENTS, FitCheck, check_exponential
-from quakerate.seismicity.times import as_times, counts_in_parts, spread_times
+from quakerate.seismicity.times import as_times, spread_times
 
 LONG_RUN_YEARS = 10
 SHORT_WINDOW_BLOCKS = 12
@@ -69,8 +69,7 @@ def window_rate(
     Pass that result as `check` where it is at hand.
     """
     times = as_times(days, window_days)
-    if times.size < 2:
-        raise NotEnoughData(f"at least 2 events; this study has {times.size}")
+    require(times.size, 2, "events")
     poisson = poisson_interval(times.size, exposure_days=window_days, level=level)
 
     # Ten calendar years can be a day short of ten mean ones.
@@ -86,22 +85,19 @@ def window_rate(
         passes = not check.exponential_rejected
     # Left as they are, times cut to the day would fill blocks of three days more than blocks of two.
     spread = spread_times(times, resolution_days=resolution_days, rng=rng)
-    parts = counts_in_parts(
-        spread, window_days=max(window_days, spread[-1]), n_parts=n_blocks * PARTS_PER_BLOCK
-    )
+    parts, _ = np.histogram(spread, n_blocks * PARTS_PER_BLOCK, (0, max(window_days, spread[-1])))
     counts = parts.reshape(n_blocks, PARTS_PER_BLOCK).sum(axis=1)
     quiet, busy = _extreme_blocks(parts, counts)
 
-    is_poisson = passes and not _are_uneven(counts)
+    # A χ² test, easier to fail than the five: slightly uneven blocks spoil the Poisson interval.
+    is_poisson = passes and stats.chisquare(counts).pvalue > _UNEVEN_BLOCKS_SIZE
     interval = poisson
     if not is_poisson:
         mean = _mean_count_interval(counts, quiet, busy, level, rng)
         interval = Interval(
             min(mean.low / block_days, poisson.low), max(mean.high / block_days, poisson.high)
         )
-    # pdtrik inverts the Poisson distribution function over real counts.
-    tails = [(1 - level) / 2, (1 + level) / 2]
-    expected = Interval(*np.ceil(special.pdtrik(tails, counts.mean())).tolist())
+    expected = Interval(*map(float, stats.poisson.interval(level, counts.mean())))
     return WindowRate(
         rate=times.size / window_days,
         interval=interval,
@@ -119,12 +115,6 @@ def window_rate(
         busy_block_count=busy,
         block_counts=counts,
     )
-
-
-def _are_uneven(counts: Ints) -> bool:
-    """A χ² test, easier to fail than the five: slightly uneven blocks spoil the Poisson interval."""
-    statistic = counts.size * counts.var() / counts.mean()
-    return bool(special.chdtrc(counts.size - 1, statistic) <= _UNEVEN_BLOCKS_SIZE)
 
 
 def _extreme_blocks(parts: Ints, counts: Ints) -> tuple[float, float]:
@@ -154,5 +144,5 @@ def _mean_count_interval(
 def _is_dominated(counts: Ints) -> bool:
     largest, total = int(counts.max()), int(counts.sum())
     # Two of three events often share a block by chance, which makes no sequence.
-    chance = counts.size * special.bdtrc(largest - 1, total, 1 / counts.size)
+    chance = counts.size * stats.binom.sf(largest - 1, total, 1 / counts.size)
     return bool(2 * largest > total and chance <= _DOMINATED_SIZE)

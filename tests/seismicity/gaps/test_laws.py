@@ -1,20 +1,31 @@
+import math
 from dataclasses import astuple
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
+from scipy import optimize, special, stats
 
 from quakerate.errors import InputError, NotEnoughData
 from quakerate.seismicity.gaps.families import Exponential, Mixture
 from quakerate.seismicity.gaps.laws import compare_gap_laws, median_wait, observed_median_wait
 
-SCIPY = {
-    "exponential": stats.expon,
-    "gamma": stats.gamma,
-    "weibull": stats.weibull_min,
-    "lognormal": stats.lognorm,
+# Each law's density and survival function, written out.
+FORMULAS = {
+    "exponential": (lambda x, rate: rate * np.exp(-rate * x), lambda x, rate: np.exp(-rate * x)),
+    "gamma": (
+        lambda x, a, rate: rate**a * x ** (a - 1) * np.exp(-rate * x) / math.gamma(a),
+        lambda x, a, rate: 1 - special.gammainc(a, rate * x),
+    ),
+    "weibull": (
+        lambda x, k, scale: k / scale * (x / scale) ** (k - 1) * np.exp(-((x / scale) ** k)),
+        lambda x, k, scale: np.exp(-((x / scale) ** k)),
+    ),
+    "lognormal": (
+        lambda x, median, s: np.exp(-((np.log(x / median) / s) ** 2) / 2) / (x * s * math.sqrt(2 * math.pi)),
+        lambda x, median, s: special.erfc(np.log(x / median) / (s * math.sqrt(2))) / 2,
+    ),
 }
 
 
@@ -22,17 +33,24 @@ def mixed(rng, n):
     return rng.exponential(np.where(rng.random(n) < 0.3, 0.02, 5))
 
 
-@pytest.mark.parametrize("name", SCIPY)
-def test_agrees_with_scipy(name):
+@pytest.mark.parametrize("name", FORMULAS)
+def test_each_fit_is_the_maximum_of_its_likelihood(name):
     gaps = 3 * np.random.default_rng(0).gamma(0.4, size=500)
-    ours = compare_gap_laws(gaps).laws[name]
-    theirs = SCIPY[name](*SCIPY[name].fit(gaps, floc=0))
-    assert ours.log_likelihood == pytest.approx(theirs.logpdf(gaps).sum(), abs=1e-4)
+    ours, (density, survival) = compare_gap_laws(gaps).laws[name], FORMULAS[name]
+    search = optimize.minimize(
+        lambda logs: -np.log(density(gaps, *np.exp(logs))).sum(),
+        np.zeros(ours.n_parameters),
+        method="Nelder-Mead",
+        tol=1e-8,
+    )
+    best = np.exp(search.x)
+    assert ours.log_likelihood == pytest.approx(-search.fun, abs=1e-4)
     assert ours.aic == pytest.approx((2 if name == "exponential" else 4) - 2 * ours.log_likelihood)
-    assert ours.distance == pytest.approx(stats.kstest(gaps, theirs.cdf).statistic, abs=1e-4)
+    distance = stats.kstest(gaps, lambda x: 1 - survival(x, *best)).statistic
+    assert ours.distance == pytest.approx(distance, abs=1e-4)
     elapsed = np.array([0, 0.1, 10])
-    expected = theirs.isf(theirs.sf(elapsed) / 2) - elapsed
-    assert median_wait(elapsed, law=ours.parameters) == pytest.approx(expected, rel=1e-3)
+    waits = median_wait(elapsed, law=ours.parameters)
+    assert survival(elapsed + waits, *best) == pytest.approx(survival(elapsed + 1e-100, *best) / 2, rel=1e-5)
 
 
 def test_mixture_reaches_the_maximum_that_em_finds():
@@ -73,8 +91,10 @@ def test_exponential_gaps_are_rarely_beaten(n):
 def test_reference_study(reference):
     result = compare_gap_laws(reference.gaps)
     assert (result.best, result.n_zero_gaps, result.best_misfits) == ("gamma", 1, True)
-    shape, _, scale = stats.gamma.fit(reference.gaps[reference.gaps > 0], floc=0)
-    assert astuple(result.laws["gamma"].parameters) == pytest.approx((shape, 1 / scale))
+    # At the maximum, the law has the gaps' mean and the mean of their logarithms.
+    gaps, law = reference.gaps[reference.gaps > 0], result.laws["gamma"].parameters
+    assert law.shape / law.rate == pytest.approx(gaps.mean())
+    assert special.digamma(law.shape) - math.log(law.rate) == pytest.approx(np.log(gaps).mean())
 
 
 def test_zero_gaps_are_counted_and_change_no_fit():

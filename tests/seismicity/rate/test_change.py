@@ -7,6 +7,7 @@ from scipy import integrate, stats
 
 from quakerate.core import Gamma
 from quakerate.errors import NotEnoughData
+from quakerate.seismicity.gaps.exponential_check import check_exponential
 from quakerate.seismicity.rate.change_point import change_point
 from quakerate.seismicity.rate.recent import recent_change
 from quakerate.seismicity.rate.verdict import judge_rate_change
@@ -24,19 +25,27 @@ def split(earlier, recent):
     ("earlier", "recent", "verdict"),
     [(90, 10, "no_change"), (90, 25, "higher"), (90, 2, "lower"), (20, 0, "no_change"), (0, 20, "higher")],
 )
-def test_the_recent_test_matches_scipy(earlier, recent, verdict):
-    result = recent_change(split(earlier, recent), window_days=TEN_YEARS)
-    tails = [
-        stats.binomtest(recent, earlier + recent, 0.1, alternative=side).pvalue
-        for side in ("less", "greater")
-    ]
-    shares = stats.binomtest(recent, earlier + recent).proportion_ci()
+def test_the_recent_test_is_the_exact_binomial_one(earlier, recent, verdict):
+    result, n = recent_change(split(earlier, recent), window_days=TEN_YEARS), earlier + recent
+
+    def tails(k, ratio=1):
+        """The chances of at most and of at least k, when the last of ten years has `ratio` times the rate."""
+        mass = [math.comb(n, i) * ratio**i * 9 ** (n - i) / (9 + ratio) ** n for i in range(n + 1)]
+        return sum(mass[: k + 1]), sum(mass[k:])
+
     assert (result.verdict, result.recent_count) == (verdict, recent)
     assert result.expected_count == pytest.approx(earlier / 9)
-    assert result.pvalue == pytest.approx(min(1, 2 * min(tails)))
-    assert [result.ratio_interval.low, result.ratio_interval.high] == pytest.approx(
-        [9 * share / (1 - share) if share < 1 else math.inf for share in shares]
-    )
+    assert result.pvalue == pytest.approx(min(1, 2 * min(tails(recent))), rel=1e-6, abs=0)
+    passing = [k for k in range(n + 1) if min(tails(k)) > 0.025]
+    assert (result.passing_counts.low, result.passing_counts.high) == (passing[0], passing[-1])
+    low, high = result.ratio_interval.low, result.ratio_interval.high
+    assert tails(recent, low)[1] == pytest.approx(0.025) if recent else low == 0
+    assert tails(recent, high)[0] == pytest.approx(0.025) if earlier else high == math.inf
+
+
+def test_few_events_could_hide_a_doubling():
+    assert recent_change(split(27, 3), window_days=TEN_YEARS).could_hide_doubling
+    assert not recent_change(split(270, 30), window_days=TEN_YEARS).could_hide_doubling
 
 
 def test_a_tiny_pvalue_keeps_its_logarithm():
@@ -53,14 +62,17 @@ def test_the_exact_false_alarm_rate_is_at_most_5_percent(n):
     assert 0.01 < stats.binom.pmf(np.flatnonzero(alarms), n, 0.1).sum() <= 0.05
 
 
-@pytest.mark.parametrize("side_km", [800, 100])
-def test_declustered_poisson_catalogs_rarely_raise_an_alarm(side_km):
+@pytest.mark.parametrize(("side_km", "crowded"), [(800, False), (100, True)])
+def test_declustered_poisson_catalogs_rarely_raise_an_alarm(side_km, crowded):
     # On the small square the windows remove most events, all by chance.
     setting = SpaceTime(0, 0, side_km=side_km)
     results = [setting.locate(seed, years=10).rate_change(seed) for seed in range(200)]
     assert np.mean([result.verdict in ("higher", "lower") for result in results]) <= 0.05
     assert np.mean([result.change_point.change is not None for result in results]) <= 0.05
-    assert any(result.reason == "declustering" for result in results) or side_km == 800
+    # The mainshock test keeps its size on the large square. On the small one, most alarms must be withheld.
+    alarms = [result for result in results if result.recent.verdict != "no_change"]
+    assert len(alarms) > 20 if crowded else len(alarms) <= 10
+    assert (np.mean([alarm.reason == "declustering" for alarm in alarms]) > 0.5) == crowded
 
 
 @pytest.mark.parametrize("analysis", [recent_change, change_point])
@@ -112,6 +124,7 @@ def test_a_date_is_named_only_above_20_and_its_interval_covers():
         after = when + poisson_days(rng, rate=0.08, window_days=TEN_YEARS - when)
         result = change_point(np.concatenate([before, after]), window_days=TEN_YEARS)
         assert (result.change is not None) == (result.log10_bayes_factor > math.log10(20))
+        assert result.favours_steady == (result.log10_bayes_factor < 0)
         if result.change:
             covered.append(when in result.change.days_interval)
     assert 150 < len(covered) < 300
@@ -135,6 +148,16 @@ def test_a_year_that_a_sequence_filled_is_not_called_quiet():
     assert judged(mainshocks, []).verdict == "lower"
     found = judged(mainshocks, np.linspace(7290, 7299, 300))
     assert (found.verdict, found.reason, found.busy_year_count) == ("cannot_tell", "sequence", 300)
+
+
+def test_a_check_at_hand_decides_whether_the_events_are_independent():
+    rng, steady = np.random.default_rng(0), np.linspace(1, 7299, 800)
+    passed = check_exponential(rng.uniform(0, 7300, 800), window_days=7300, rng=rng)
+    # A new check would reject events so evenly spaced.
+    for check, reason in ((None, None), (passed, "declustering")):
+        assert (
+            judge_rate_change(steady[:-40], steady, window_days=7300, rng=rng, check=check).reason == reason
+        )
 
 
 def test_a_shift_needs_all_events_to_move_with_the_mainshocks():

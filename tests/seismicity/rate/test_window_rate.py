@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,6 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from quakerate.errors import InputError, NotEnoughData
+from quakerate.seismicity.gaps.exponential_check import check_exponential
 from quakerate.seismicity.rate.window_rate import window_rate
 from support.clustered import MILD, POISSON, SEVERE, STRONG, YEAR
 
@@ -51,19 +54,30 @@ def test_dates_alone_leave_a_poisson_catalog_its_interval():
     assert rate_of(days, 30, resolution_days=1).method == "poisson"
 
 
+def test_a_check_at_hand_is_not_run_again():
+    rng = np.random.default_rng(0)
+    passed = check_exponential(rng.uniform(0, 36, 360), window_days=36, rng=rng)
+    # A new check would fail on these ties, though the blocks hold them evenly.
+    days = np.repeat(np.arange(36.0), 10)
+    assert rate_of(days, 36).method == "blocks"
+    result = rate_of(days, 36, check=passed)
+    assert (result.method, result.widened) == ("poisson", False)
+
+
 def test_one_burst_gives_beta_limits():
     # With one full block among twelve, the weight on full blocks has a Beta distribution.
     result = rate_of(np.full(600, 5.0), 120)
     assert result.interval.high == pytest.approx(60 * stats.beta.ppf(0.975, 2, 11), rel=0.03)
     assert result.interval.low == pytest.approx(60 * stats.beta.ppf(0.025, 1, 13), rel=0.15)
-    assert result.dominated
+    assert result.dominated and result.widened
 
 
 @pytest.mark.parametrize("mean", [0.2, 3, 93.6, 14_000])
 def test_block_range_is_poissons(mean):
     days = np.linspace(0, 25 * YEAR, round(25 * mean))
     expected = rate_of(days, 25 * YEAR, assume_clustered=True).block_poisson_range
-    assert (expected.low, expected.high) == stats.poisson.interval(0.95, mean)
+    at_most = np.cumsum([math.exp(k * math.log(mean) - mean - math.lgamma(k + 1)) for k in range(15_000)])
+    assert [expected.low, expected.high] == np.searchsorted(at_most, [0.025, 0.975]).tolist()
 
 
 @pytest.mark.parametrize(
