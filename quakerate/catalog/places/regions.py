@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -56,6 +57,11 @@ class Circle(Region):
 
 
 def named_or_file(region: str) -> Region:
+    return _named(region) or _from_file(Path(region))
+
+
+@cache
+def _named(region: str) -> Region | None:
     if region == "all":
         return Region("all", "the world", WORLD, _rectangle(WORLD))
     if region == "california":
@@ -64,7 +70,7 @@ def named_or_file(region: str) -> Region:
     if region == "california-relm":
         corners = np.loadtxt((_DATA / "relm_testing_polygon.txt").read_text().splitlines())
         return _from_polygons(region, "the RELM California region", [shapely.Polygon(corners)])
-    return _from_file(Path(region))
+    return None
 
 
 def bounding_box(west: float, south: float, east: float, north: float) -> Region:
