@@ -7,7 +7,7 @@ from typing import Literal
 import pandas as pd
 
 from quakerate.catalog.places.geometry import Box
-from quakerate.core import Notice
+from quakerate.core import Bools, Notice
 
 TIME = "datetime64[us, UTC]"
 
@@ -49,11 +49,19 @@ class Footprint:
 
 @dataclass(frozen=True)
 class FileReach:
-    """The most that one file can be taken to have observed."""
+    """What one file can be taken to have observed."""
 
     period: Period
     box: Box | None  # None: no row has coordinates
     magnitude_floor: float
+
+    def covers(self, events: pd.DataFrame) -> Bools:
+        """By place and magnitude. Where a position is unknown, nothing rules the event out."""
+        covered: Bools = events["mag"].to_numpy() >= self.magnitude_floor
+        if self.box:
+            inside = self.box.contains(events["longitude"], events["latitude"])
+            covered &= inside | events["latitude"].isna().to_numpy()
+        return covered
 
 
 @dataclass(frozen=True)
@@ -71,6 +79,9 @@ class Catalog:
 
     `events` has `COLUMNS`. From files it also has the boolean `disputed`: another file covers the event's
     time, place and magnitude, and does not list it.
+
+    Where times are cut, an event happened within `time_span` after its `time`, and those with one time are
+    in their files' order if `order_known`. Only such a catalog has these two columns.
     """
 
     kind: Literal["files", "store", "sample"]
@@ -87,8 +98,6 @@ class Catalog:
     warnings: tuple[Notice, ...] = ()
     # Sentences for the data section, about how the source was read.
     notes: tuple[str, ...] = ()
-    # Set where times are cut to the minute or coarser.
+    # The longest `time_span`.
     time_resolution_days: float = 0.0
-    # False where events share a cut time and their files do not tell which came first.
-    order_known: bool = True
     retrieved_at: pd.Timestamp | None = None

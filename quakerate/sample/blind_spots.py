@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
-import pandas as pd
 
-from quakerate.catalog.model import Catalog, FileReach, Period
-from quakerate.catalog.places.regions import Region
-from quakerate.core import Bools, Notice
+from quakerate.catalog.model import Catalog, Period
+from quakerate.core import Notice
 from quakerate.sample.model import Sample
 
 # Of four independent gaps, one is ten times the next longest in 1.4% of catalogs; of ten, in 0.01%.
@@ -60,7 +58,8 @@ def _uneven_files(sample: Sample) -> Iterator[Notice]:
     """Tries the study's own events in each stretch: would the files of that stretch have listed them?"""
     files, window = sample.catalog.files, sample.window
     events = sample.events.iloc[:: len(sample.events) // _EVENTS_TRIED + 1]
-    listed = [_would_list(file, events, sample.region if sample.has_locations else None) for file in files]
+    drops_unplaced = sample.has_locations and sample.region.kind != "all"
+    listed = [file.covers(events) & (file.box is not None or not drops_unplaced) for file in files]
     edges = {edge for file in files for edge in (file.period.start, file.period.end)}
     thin = []
     for start, end in pairwise(sorted({min(max(edge, window.start), window.end) for edge in edges})):
@@ -75,11 +74,3 @@ def _uneven_files(sample: Sample) -> Iterator[Notice]:
             f"miss {1 - share:.0%} of earthquakes like those counted here, so the rate is too low. Give "
             "files of one search, or narrow the study to what all of them cover.",
         )
-
-
-def _would_list(file: FileReach, events: pd.DataFrame, region: Region | None) -> Bools:
-    large_enough: Bools = events["mag"].to_numpy() >= file.magnitude_floor
-    if file.box is None:  # a region drops rows without a location
-        return large_enough & (region is None or region.kind == "all")
-    unplaced = events["latitude"].isna().to_numpy()
-    return large_enough & (unplaced | file.box.contains(events["longitude"], events["latitude"]))

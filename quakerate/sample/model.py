@@ -19,7 +19,10 @@ DAY = pd.Timedelta(days=1)
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Each table has the catalog's columns and `days` since the window's start, in order of time, then id."""
+    """Each table has the catalog's columns and `days` since the window's start, which rise.
+
+    Where times are cut, `days` holds a random point of each event's span and `time` stays as recorded.
+    """
 
     catalog: Catalog
     study: Study
@@ -60,7 +63,10 @@ class Sample:
     @property
     def order_known(self) -> bool:
         """If not, events that share a cut time are in random order, which hides what triggered what."""
-        return self.catalog.order_known
+        rows = self.surroundings
+        return "order_known" not in rows or not (
+            rows["time"][rows["in_region"] & ~rows["order_known"]].duplicated().any()
+        )
 
     @cached_property
     def days(self) -> Floats:
@@ -69,7 +75,7 @@ class Sample:
 
     @cached_property
     def gaps(self) -> Floats:
-        """Days between consecutive events."""
+        """Days between consecutive events, as recorded: those that share a cut time are 0 apart."""
         # From the times themselves: differences of `days` would lose digits of the short gaps.
         return np.asarray(
             np.diff(self.events["time"].dt.tz_localize(None).to_numpy()) / np.timedelta64(1, "D")

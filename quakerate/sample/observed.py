@@ -13,6 +13,7 @@ from quakerate.study import Study
 # The box around a file's rows always falls a little short of the area that was searched.
 WHOLE_REGION_IN_FILES = 0.95
 
+_TOO_COARSE = "the files' times are too coarse to tell which events came before"
 _SOURCES = {"files": "the files", "store": "the stored catalog", "sample": "the bundled sample"}
 
 
@@ -71,18 +72,44 @@ def _window(catalog: Catalog, study: Study) -> tuple[Period, list[Notice]]:
         start = pd.Timestamp(study.start_or_default())
     end = pd.Timestamp(study.end or period.end)
 
-    window = Period(max(start, earliest), min(end, latest))
-    if window.start >= window.end:
+    asked = Period(max(start, earliest), min(end, latest))
+    if asked.start >= asked.end:
         raise InputError(
             f"The study's window lies outside that of {source}, {_day(period.start)} to {_day(period.end)}. "
             "Change --start or --end."
         )
+    window = _in_whole_spans(asked, catalog) if catalog.time_resolution_days else asked
     cuts = []
     if start < earliest and (study.start or catalog.kind != "sample"):
-        cuts.append(f"The window starts with {source}, on {_day(earliest)}, not on {_day(start)}.")
+        cuts.append(f"The window starts with {source}, on {_day(window.start)}, not on {_day(start)}.")
+    elif window.start != asked.start:
+        cuts.append(f"The window starts at {_minute(window.start)}: {_TOO_COARSE} {_minute(start)}.")
     if end > latest:
-        cuts.append(f"The window ends with {source}, at {latest:%Y-%m-%d %H:%M} UTC, not on {_day(end)}.")
+        cuts.append(f"The window ends with {source}, at {_minute(window.end)}, not on {_day(end)}.")
+    elif window.end != asked.end:
+        cuts.append(f"The window ends at {_minute(window.end)}: {_TOO_COARSE} {_minute(end)}.")
     return window, [Notice("window_cut", text) for text in cuts]
+
+
+def _in_whole_spans(window: Period, catalog: Catalog) -> Period:
+    """Leaves out a day (hour, minute) that an edge divides: its events could lie on either side."""
+    cut = catalog.events.loc[catalog.events["time_span"] > pd.Timedelta(0), ["time", "time_span"]]
+    times, spans, period = cut["time"], cut["time_span"], catalog.coverage.period
+    reach = pd.Interval(times.min().floor("D"), (times + spans).max().ceil("D"), closed="both")
+    start, end = window.start, window.end
+    if start in reach and start != period.start:
+        following = min(int(times.searchsorted(start)), len(cut) - 1)
+        start += (times.iloc[following] - start) % spans.iloc[following]
+    if end in reach and end != period.end:
+        previous = max(int(times.searchsorted(end)) - 1, 0)
+        end -= (end - times.iloc[previous]) % spans.iloc[previous]
+    if start >= end:
+        raise InputError("The files' times are too coarse for so short a window. Change --start or --end.")
+    return Period(start, end)
+
+
+def _minute(moment: pd.Timestamp) -> str:
+    return f"{moment:%Y-%m-%d %H:%M:%S}".removesuffix(":00") + " UTC"
 
 
 def _day(moment: pd.Timestamp) -> str:

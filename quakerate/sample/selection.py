@@ -15,13 +15,15 @@ from quakerate.errors import InputError
 from quakerate.sample.blind_spots import blind_spots
 from quakerate.sample.model import DAY, Sample
 from quakerate.sample.observed import observed
+from quakerate.sample.spreading import spread
 from quakerate.study import Study
 
 MIN_EVENTS = 2
 
 # A newspaper's 234 events a year. It stands for the state of California at M3.5+ and for nothing else.
 NEWSPAPER_RATE = 0.65
-NEWSPAPER_PRIOR = Gamma(1.0, 365 / 234)
+NEWSPAPER_COUNT = 234
+NEWSPAPER_PRIOR = Gamma(1.0, 365 / NEWSPAPER_COUNT)
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ def select(catalog: Catalog, study: Study) -> Sample:
     region = study.area()
     seen = observed(catalog, study, region)
     window, threshold = seen.window, seen.min_magnitude
-    table = catalog.events.assign(days=(catalog.events["time"] - window.start) / DAY)
+    table = catalog.events.assign(days=(catalog.events["time"] - window.start) / DAY).reset_index(drop=True)
     time, magnitude = table["time"], table["mag"].to_numpy()
     longitude, latitude = table["longitude"].to_numpy(), table["latitude"].to_numpy()
 
@@ -73,6 +75,10 @@ def select(catalog: Catalog, study: Study) -> Sample:
     real = live & earthquake
     around = real & large_enough & nearby & before_end & (time >= history_start).to_numpy()
     floor = -np.inf if catalog.coverage.magnitude_floor is None else catalog.coverage.magnitude_floor
+    any_size = real & in_window & in_region & (magnitude >= floor)
+    if catalog.time_resolution_days:
+        window_days = (window.end - window.start) / DAY
+        table = spread(table, first=around, then=any_size, window_days=window_days, seed=study.seed)
     newspaper = region.kind == "california" and seen.whole_region and threshold == 3.5
     null_rate, null_rate_origin = _claim(study, newspaper)
     prior, prior_origin = _prior(study, newspaper)
@@ -84,8 +90,10 @@ def select(catalog: Catalog, study: Study) -> Sample:
         window=window,
         min_magnitude=threshold,
         events=_rows(table, selected),
-        surroundings=_rows(table.assign(in_region=in_region, selected=selected), around),
-        all_magnitudes=_rows(table, real & in_window & in_region & (magnitude >= floor)),
+        surroundings=_rows(
+            table.assign(in_region=in_region[table.index], selected=selected[table.index]), around
+        ),
+        all_magnitudes=_rows(table, any_size),
         removed={**catalog.removed, **removed},
         adjustments=seen.adjustments,
         warnings=catalog.warnings,
@@ -129,7 +137,8 @@ def _apply(filters: list[_Filter], magnitude: np.ndarray, area: str) -> tuple[Bo
 
 
 def _rows(table: pd.DataFrame, keep: Bools) -> pd.DataFrame:
-    return table[keep].reset_index(drop=True)
+    """`keep` is in the catalog's order, which the table's index recalls."""
+    return table[keep[table.index]].reset_index(drop=True)
 
 
 def _claim(study: Study, newspaper: bool) -> tuple[float | None, Literal["newspaper", "option", "none"]]:

@@ -11,9 +11,14 @@ from quakerate.study import Study
 START = pd.Timestamp("2000-01-01", tz="UTC")
 
 
-def make_catalog(days, *, window_days, magnitudes=None, located=True, floor=3.5, **columns):
-    """Events at `days` since 2000 (negative: history). By default b = 1, scattered over a 10° square."""
+def make_catalog(days, *, window_days, magnitudes=None, located=True, floor=3.5, cut_days=0, **columns):
+    """Events at `days` since 2000 (negative: history). By default b = 1, scattered over a 10° square.
+
+    With `cut_days`, times are cut to spans of that length, and their order is known.
+    """
     days = np.asarray(days, dtype=float)
+    if cut_days:
+        days = days // cut_days * cut_days
     rng = np.random.default_rng(0)
     size = len(days)
     if magnitudes is None:
@@ -32,7 +37,10 @@ def make_catalog(days, *, window_days, magnitudes=None, located=True, floor=3.5,
     events = events.sort_values(["time", "id"], ignore_index=True)
     period = Period(min(START, events["time"].min()), START + pd.Timedelta(days=window_days))
     coverage = Footprint(period, WORLD if located else None, floor)
-    return Catalog("files", events, coverage, "0" * 64, (Origin("simulated.csv", "CSV", size),))
+    if cut_days:
+        events = events.assign(time_span=pd.Timedelta(days=cut_days).round("s"), order_known=True)
+    origins = (Origin("simulated.csv", "CSV", size),)
+    return Catalog("files", events, coverage, "0" * 64, origins, time_resolution_days=cut_days)
 
 
 def make_sample(days, *, window_days, study=None, **catalog):

@@ -17,6 +17,7 @@ from quakerate.core import Bools, Floats, Ints
 
 ROWS_FOR_A_FLOOR = 100
 BREAK_IN_LONGEST_GAPS = 3
+NEARLY_ALL = 0.9
 MICROSECONDS = {"day": 86_400_000_000, "hour": 3_600_000_000, "minute": 60_000_000}
 
 
@@ -53,48 +54,62 @@ class Extent:
     @cached_property
     def resolution(self) -> str | None:
         """The key of `MICROSECONDS` to which at least nine times in ten are cut."""
-        if len(self.microseconds) < 2 or np.mean(self.microseconds % MICROSECONDS["minute"] == 0) < 0.9:
+        if (
+            len(self.microseconds) < 2
+            or np.mean(self.microseconds % MICROSECONDS["minute"] == 0) < NEARLY_ALL
+        ):
             return None
-        for unit, length in MICROSECONDS.items():
-            # Dates in another time zone all fall at the same time of day, though not at midnight.
-            remainders = self.microseconds % length
-            if np.mean(remainders == np.median(remainders)) >= 0.9:
-                return unit
-        return None
+        return next((unit for unit in MICROSECONDS if self._on_whole(unit).mean() >= NEARLY_ALL), None)
 
-    def reach(self) -> FileReach:
-        period = _period(self.microseconds[0], self.microseconds[-1] + 1)
+    def _on_whole(self, unit: str) -> Bools:
+        # Dates in another time zone fall at one time of day, or at two where there is summer time.
+        length, hour = MICROSECONDS[unit], MICROSECONDS["hour"]
+        remainders = self.microseconds % length
+        offsets = (remainders - np.sort(remainders)[len(remainders) // 2]) % length
+        dated = np.isin(offsets, (0, hour, length - hour))
+        if unit == "day" and np.all(np.diff(np.unique(self.microseconds[dated])) >= length - hour):
+            return dated
+        return np.asarray(offsets == 0)
+
+    @property
+    def span(self) -> int:
+        """The microseconds that one of `cut_times` stands for."""
+        return MICROSECONDS.get(self.resolution or "", 0)
+
+    @cached_property
+    def cut_times(self) -> Ints:
+        return self.microseconds[self._on_whole(self.resolution) if self.resolution else slice(0)]
+
+    @cached_property
+    def end(self) -> int:
+        return int(np.max(self.cut_times + self.span, initial=self.microseconds[-1] + 1))
+
+    def widest_reach(self) -> FileReach:
         box = self._box
         if box and len(self.latitude) < ROWS_FOR_A_FLOOR:  # too few rows to outline the area searched
             box = WORLD
         if (floor := self.magnitude_floor) is None:
             # With b = 1, n magnitudes all lie 3 / n above their floor in one file of a thousand.
             floor = self.magnitudes.min(initial=math.inf) - max(3 / max(len(self.magnitudes), 1), 0.1)
-        return FileReach(period, box, float(floor))
+        return FileReach(_period(self.microseconds[0], self.end), box, float(floor))
+
+    def sure_reach(self) -> FileReach:
+        floor = (
+            self.magnitudes.min(initial=math.inf) if self.magnitude_floor is None else self.magnitude_floor
+        )
+        return FileReach(_period(self.microseconds[0], self.end), self._box, floor)
 
     @cached_property
     def _box(self) -> Box | None:
         return Box.around(self.longitude, self.latitude) if len(self.latitude) else None
 
-    def covers(self, events: pd.DataFrame) -> Bools:
-        """By place and magnitude. Where a position is unknown, nothing rules the event out."""
-        floor = (
-            self.magnitudes.min(initial=math.inf) if self.magnitude_floor is None else self.magnitude_floor
-        )
-        covered: Bools = events["mag"].to_numpy() >= floor
-        if self._box:
-            inside = self._box.contains(events["longitude"], events["latitude"])
-            covered &= inside | events["latitude"].isna().to_numpy()
-        return covered
-
 
 def joint_coverage(extents: Sequence[Extent]) -> Footprint:
     first = min(extent.microseconds[0] for extent in extents)
-    last = max(extent.microseconds[-1] for extent in extents)
     longitude = np.concatenate([extent.longitude for extent in extents])
     latitude = np.concatenate([extent.latitude for extent in extents])
     return Footprint(
-        _period(first, last + 1),
+        _period(first, max(extent.end for extent in extents)),
         Box.around(longitude, latitude) if len(latitude) else None,
         max(
             (extent.magnitude_floor for extent in extents if extent.magnitude_floor is not None), default=None
@@ -104,12 +119,11 @@ def joint_coverage(extents: Sequence[Extent]) -> Footprint:
 
 def find_breaks(extents: Sequence[Extent]) -> tuple[Period, ...]:
     longest = max(np.diff(extent.microseconds).max(initial=0) for extent in extents)
-    spans = np.array(sorted((extent.microseconds[0], extent.microseconds[-1]) for extent in extents))
-    reached = np.maximum.accumulate(spans[:, 1])
+    starts, ends = np.array(sorted((extent.microseconds[0], extent.end) for extent in extents)).T
     return tuple(
-        _period(last + 1, following)
-        for last, following in zip(reached[:-1], spans[1:, 0], strict=True)
-        if following - last > BREAK_IN_LONGEST_GAPS * longest
+        _period(end, following)
+        for end, following in zip(np.maximum.accumulate(ends)[:-1], starts[1:], strict=True)
+        if following - end > BREAK_IN_LONGEST_GAPS * longest
     )
 
 
@@ -121,11 +135,14 @@ def find_disputed(events: pd.DataFrame, extents: Sequence[Extent], listed: Seque
     for extent, rows in zip(extents, listed, strict=True):
         if not len(extent.microseconds):
             continue
-        start, end = np.searchsorted(microseconds, extent.microseconds[[0, -1]] + [0, 1])
-        absent = np.ones(end - start, dtype=np.bool_)
+        # A file may hold only part of its first and last cut time.
+        start, end = np.searchsorted(
+            microseconds, extent.microseconds[[0, -1]] + [extent.span, not extent.span]
+        )
+        absent = np.ones(max(end - start, 0), dtype=np.bool_)
         absent[rows[(rows >= start) & (rows < end)] - start] = False
         if len(unlisted := start + np.flatnonzero(absent)):
-            disputed[unlisted] |= extent.covers(measures.iloc[unlisted])
+            disputed[unlisted] |= extent.sure_reach().covers(measures.iloc[unlisted])
     return disputed
 
 

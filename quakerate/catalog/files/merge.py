@@ -14,7 +14,7 @@ from quakerate.core import Ints, Notice
 from quakerate.errors import InputError
 
 _SAME_EVENT = ["time", "latitude", "longitude", "mag"]
-# Beyond time and id, so that the order of a file's rows never shows in the result.
+# Beyond time and id, so that the order of a file's rows does not show in the result.
 _ORDER = ["time", "id", "mag", "latitude", "longitude", "depth_km", "place", "type"]
 _LARGEST_REVISION = np.timedelta64(1, "D")
 
@@ -22,7 +22,7 @@ _LARGEST_REVISION = np.timedelta64(1, "D")
 @dataclass(frozen=True)
 class Merged:
     events: pa.Table  # sorted by time and then id
-    listed: tuple[Ints, ...]  # for each listing, the rows of `events` that it has
+    listed: tuple[Ints, ...]  # for each listing, the rows of `events` that it has, in its own order
     removed: dict[str, int]
     warnings: tuple[Notice, ...]
 

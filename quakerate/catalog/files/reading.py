@@ -1,5 +1,6 @@
 """From a user's files, or a DataFrame, to one catalog."""
 
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import get_args
@@ -15,10 +16,10 @@ from quakerate.catalog.files.formats.frame import read_frame
 from quakerate.catalog.files.formats.limits import Budget
 from quakerate.catalog.files.formats.times import DateOrder
 from quakerate.catalog.files.merge import merge
+from quakerate.catalog.files.ties import order_ties
 from quakerate.catalog.model import Catalog, Origin
 from quakerate.core import Notice
 from quakerate.errors import InputError
-from quakerate.study import at_home
 
 COMCAT_ROW_LIMIT = 20_000
 
@@ -31,7 +32,8 @@ def read_catalog(*paths: str | Path, date_order: DateOrder | None = None) -> Cat
     if not paths:
         raise InputError("Name at least one catalog file or folder.")
     _check_order(date_order)
-    return _catalog(read_paths([at_home(path) for path in paths], date_order))
+    # Path.expanduser would refuse a name such as ~old.csv.
+    return _catalog(read_paths([Path(os.path.expanduser(path)) for path in paths], date_order))  # noqa: PTH111
 
 
 def catalog_from_frame(frame: pd.DataFrame, *, date_order: DateOrder | None = None) -> Catalog:
@@ -59,7 +61,8 @@ def _catalog(reading: Reading) -> Catalog:
     merged = merge(listings)
     events = as_frame(merged.events)
     events["disputed"] = find_disputed(events, extents, merged.listed)
-    coarsest = max((MICROSECONDS[extent.resolution] for extent in filled if extent.resolution), default=0)
+    if coarsest := max(extent.span for extent in filled):
+        events = order_ties(events, filled, merged.listed)
     return Catalog(
         kind="files",
         events=events,
@@ -67,7 +70,7 @@ def _catalog(reading: Reading) -> Catalog:
         sha256=checksum(events),
         origins=tuple(Origin(listing.name, listing.format, len(listing.events)) for listing in listings),
         removed=merged.removed,
-        files=tuple(extent.reach() for extent in filled),
+        files=tuple(extent.widest_reach() for extent in filled),
         breaks=find_breaks(filled),
         warnings=(*_warnings(reading), *merged.warnings),
         notes=tuple(_notes(reading, extents)),
@@ -112,7 +115,8 @@ def _notes(reading: Reading, extents: Sequence[Extent]) -> Iterator[str]:
             yield (
                 f"Times in {_some([reading.listings[index].name for index in cut])} are cut to the {unit}, "
                 f"so each gap can be wrong by up to one {unit}, and events within the same {unit} get a "
-                f"gap of zero ({np.sum(gaps == 0):,} of the {len(gaps):,} gaps between rows). The rate is "
+                f"gap of zero ({np.sum(gaps == 0):,} of the {len(gaps):,} gaps between rows). Each event is "
+                f"moved to a random point of its {unit} for the analyses. The rate is "
                 "hardly affected, but tests of the gaps' shape and models of aftershocks are less reliable."
             )
     if reading.passed_over:
