@@ -1,16 +1,13 @@
-"""Numbers as words, for the templates: each function in `FILTERS` is a filter of the same name.
-
-An interval is a mapping with `low` and `high`, as in results.json, where None is an unbounded end.
-"""
+"""Numbers as words. Templates have each public function as a filter, and pass values as in results.json."""
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import datetime
 
-from quakerate.core import DAYS_PER_YEAR
+from quakerate.core import DAYS_PER_YEAR, Interval
 
-Bounds = Mapping[str, float | None]
+Bounds = Interval | Mapping[str, float | None]
 
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -78,9 +75,10 @@ def level(share: float) -> str:
 
 def estimate(value: float, interval: Bounds | None = None, scale: float = 1) -> str:
     """`value` times `scale`, to the digits that its interval supports, and at least two."""
-    if interval is None or interval["low"] is None or interval["high"] is None:
+    low, high = _ends(interval) if interval else (None, None)
+    if low is None or high is None:
         return sig(value * scale, 3 if interval is None else 2)
-    width = (interval["high"] - interval["low"]) * scale
+    width = (high - low) * scale
     if value == 0 or width <= 0:
         return sig(value * scale)
     return sig(value * scale, min(max(2, _exponent(value * scale) - _exponent(width / 3) + 1), 9))
@@ -119,9 +117,28 @@ def duration(days: float, digits: int = 2) -> str:
     return f"{amount} {unit}{'' if amount == '1' else 's'}"
 
 
-def date(time: str) -> str:
+def every(per_day: float) -> str:
+    """every 3.1 years; every hour."""
+    return f"every {duration(1 / per_day)}".replace("every 1 ", "every ")
+
+
+def average(count: float) -> str:
+    return fixed(count, 0 if count >= 10 else 1)
+
+
+def count_range(interval: Bounds) -> str:
+    """To the two digits that a forecast supports."""
+    low, high = _ends(interval)
+    if low is None or high is None:
+        return "no limit" if low is None else f"{fixed(low)} or more"
+    if low == high:
+        return fixed(low)
+    return " to ".join(fixed(end) if end < 100 else estimate(end, interval) for end in (low, high))
+
+
+def date(time: datetime | str) -> str:
     """6 July 2019."""
-    when = datetime.fromisoformat(time)
+    when = datetime.fromisoformat(str(time))
     return f"{when.day}\u00a0{when:%B} {when.year}"
 
 
@@ -136,15 +153,10 @@ def magnitude(value: float) -> str:
 
 
 def _ends(interval: Bounds) -> tuple[float | None, float | None]:
-    return interval["low"], interval["high"]
+    ends = vars(interval) if isinstance(interval, Interval) else interval
+    low, high = (None if ends[key] == math.inf else ends[key] for key in ("low", "high"))
+    return low, high
 
 
 def _exponent(value: float) -> int:
     return math.floor(math.log10(abs(value)))
-
-
-_ALL: tuple[Callable[..., str], ...] = (
-    *(fixed, sig, plain, power_of_ten, pvalue, plural, percent, chance, level),
-    *(estimate, span, rate, rate_span, duration, date, moment, magnitude),
-)
-FILTERS = {function.__name__: function for function in _ALL}

@@ -17,6 +17,10 @@ from quakerate.sample.model import Sample
 
 # More points than this make a page slow and a chart no clearer.
 MAX_DRAWN = 3000
+_THINNED = (
+    f"To keep the page light, {MAX_DRAWN:,} events are drawn: the largest, and an ever smaller share of the "
+    "rest. All are analysed."
+)
 
 _DEGREES = "format(abs({0}), '.6~r') + '°' + ({0} == 0 || abs({0}) == 180 ? '' : {0} < 0 ? '{1}' : '{2}')"
 
@@ -39,7 +43,7 @@ def timeline(sample: Sample) -> Chart:
     beside = (sample.window.end - sample.window.start) / 80  # room for a whole dot at either end
     x = Axis("Date (UTC)", time=True, domain=(sample.window.start - beside, sample.window.end + beside))
     return _zoomable(
-        chart(dots, x=x, y=Axis("Magnitude", domain=(lowest - 0.15, highest + 0.4)), height=280), "x"
+        chart(dots, x=x, y=Axis("Magnitude", domain=(lowest - 0.15, highest + 0.4)), height=280), sample, "x"
     )
 
 
@@ -72,7 +76,7 @@ def epicentres(sample: Sample, outside: pd.DataFrame) -> Chart:
     drawing.spec.update(usermeta={"aspect": round(float(aspect), 4)}, view={"stroke": "var(--faint)"})
     # One colour of dot needs no key.
     legend = drawing.legend if len(drawing.legend) > 1 else ()
-    return _zoomable(replace(drawing, legend=legend + _size_key(sample)), "x", "y")
+    return _zoomable(replace(drawing, legend=legend + _size_key(sample)), sample, "x", "y")
 
 
 def _view(sample: Sample) -> Box:
@@ -140,7 +144,7 @@ def _path(layer: Layer) -> Layer:
     return replace(layer, mark=layer.mark | mark, encoding={"order": {"value": None}})
 
 
-def _zoomable(drawing: Chart, *channels: str) -> Chart:
+def _zoomable(drawing: Chart, sample: Sample, *channels: str) -> Chart:
     """zoom.js reads each channel's `whole` range, and sets the part of it that is `seen`."""
     layers, params = drawing.spec["layer"], []
     for channel in channels:
@@ -150,4 +154,4 @@ def _zoomable(drawing: Chart, *channels: str) -> Chart:
     for layer in layers:
         layer["mark"]["clip"] = True
     drawing.spec["params"] = params
-    return replace(drawing, zoom=channels)
+    return replace(drawing, zoom=channels, remark=_THINNED if len(sample.events) > MAX_DRAWN else "")

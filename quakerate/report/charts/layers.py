@@ -79,6 +79,8 @@ class Chart:
     title: str | None = None
     # The channels along which the reader can zoom.
     zoom: tuple[str, ...] = ()
+    # Ends the caption, where the drawing leaves something out.
+    remark: str = ""
 
 
 def line(

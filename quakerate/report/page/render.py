@@ -3,20 +3,21 @@
 import base64
 import gzip
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
+from inspect import getmembers, isfunction
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from quakerate.core import DAYS_PER_YEAR
-from quakerate.findings.wording import FILTERS
+from quakerate.findings import wording
+from quakerate.findings.answers import QUESTIONS
 from quakerate.report.charts.layers import Chart
 from quakerate.report.page.typeset import Formulas
 from quakerate.report.results import Tree
-from quakerate.tasks.section import Section
 
 # A larger download is linked beside the page, not packed into it.
 MAX_PACKED_BYTES = 4_000_000
@@ -51,9 +52,9 @@ def environment() -> Environment:
         auto_reload=False,
         extensions=[Formulas],
     )
-    jinja.filters |= FILTERS | {"chart_json": _chart_json}
+    jinja.filters |= dict(getmembers(wording, isfunction)) | {"chart_json": _chart_json}
     jinja.tests["unavailable"] = lambda result: isinstance(result, dict) and bool(result.get("needs"))
-    jinja.globals["YEAR"] = DAYS_PER_YEAR
+    jinja.globals |= {"YEAR": DAYS_PER_YEAR, "QUESTIONS": QUESTIONS}
     return jinja
 
 
@@ -64,19 +65,22 @@ def compile_templates() -> None:
         jinja.get_template(name)
 
 
-def page(results: Tree, sections: Sequence[Section], *, runtime: str, downloads: Mapping[str, bytes]) -> str:
+def page(
+    results: Tree,
+    charts: Callable[[str], Mapping[str, Chart]],
+    *,
+    runtime: str,
+    downloads: Mapping[str, bytes],
+) -> str:
     """The whole of index.html. `runtime` is the script that draws the charts."""
     jinja, contents = environment(), Contents()
-    by_name = {section.name: section for section in sections}
 
     def render(name: str) -> Markup:
-        if name not in by_name:
-            return Markup()
-        context = {"r": results, "name": name, "charts": by_name.pop(name).charts, "contents": contents}
+        context = {"r": results, "name": name, "charts": charts(name), "contents": contents}
         macros = vars(jinja.get_template("macros/parts.html").make_module(context))
         return Markup(jinja.get_template(f"sections/{name}.html").render(context | macros))
 
-    html = jinja.get_template("index.html").render(
+    return jinja.get_template("index.html").render(
         r=results,
         render=render,
         contents=contents,
@@ -86,15 +90,6 @@ def page(results: Tree, sections: Sequence[Section], *, runtime: str, downloads:
         script=Markup("".join(_asset(name).decode() for name in ("page.js", "zoom.js", "charts.js"))),
         packed={name: _packed(data) for name, data in downloads.items() if len(data) <= MAX_PACKED_BYTES},
     )
-    if by_name:
-        raise ValueError(f"templates/index.html has no place for {', '.join(by_name)}")
-    return html
-
-
-def headlines(results: Tree) -> dict[str, str]:
-    """The first screen's answers as plain sentences, by question."""
-    claims = vars(environment().get_template("claims.html").make_module({"r": results}))
-    return {question: Markup(claims[macro]()).striptags() for macro, question in claims["questions"].items()}
 
 
 def _asset(name: str) -> bytes:

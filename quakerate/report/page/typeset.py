@@ -1,7 +1,7 @@
 """Formulas in templates: \\( inline \\) and \\[ displayed \\] LaTeX becomes MathML as a template loads.
 
-Only the templates' own source is typeset, never the data that fills them, so a formula holds no variables.
-A displayed formula may wrap at each \\qquad.
+Only the templates' own source is typeset, never the data that fills them, so a formula takes no
+variable but a {{ number }}. A displayed formula may wrap at each \\qquad.
 """
 
 import re
@@ -12,6 +12,8 @@ from jinja2.ext import Extension
 from latex2mathml.converter import convert
 
 _FORMULA = re.compile(r"\\\((?P<inline>.+?)\\\)(?P<stop>[.,;:]?)|\\\[(?P<block>.+?)\\\]", re.DOTALL)
+_NUMBER = re.compile(r"\{\{ .+? \}\}")
+_STAND_IN = "987654321"
 
 _MENDS = (
     (r' xmlns="[^"]+"', ""),
@@ -47,13 +49,16 @@ class Formulas(Extension):
 
 
 def _typeset(match: re.Match[str]) -> str:
+    numbers = iter(_NUMBER.findall(match[0]))
+    latex = _NUMBER.sub(_STAND_IN, match["block"] or match["inline"])
     if match["block"]:
-        pieces = "".join(_mathml(piece, "block") for piece in match["block"].split(r"\qquad"))
+        pieces = "".join(_mathml(piece, "block") for piece in latex.split(r"\qquad"))
         markup = f'<div class="formula" role="group" aria-label="Formula" tabindex="0">{pieces}</div>'
     else:
-        markup = _mathml(match["inline"], "inline")
+        markup = _mathml(latex, "inline")
         if match["stop"]:  # else a line could start with it
             markup = f'<span class="unbroken">{markup}{match["stop"]}</span>'
+    markup = re.sub(_STAND_IN, lambda _: next(numbers), markup)
     # Keeps the line numbers of template errors right. The plus keeps the line break that may follow.
     return markup + "{# " + "\n" * match[0].count("\n") + "+#}"
 

@@ -1,1 +1,1 @@
-"""One module per report section: its analyses and its charts."""
+"""The charts of each section of the page: a module of the section's name, with a function `charts`."""

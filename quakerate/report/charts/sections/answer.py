@@ -1,74 +1,22 @@
-"""The first screen. Its numbers come from the other sections; this adds its figure and its units."""
-
-from datetime import timedelta
-from itertools import pairwise
-from statistics import median
+"""The first screen's figure."""
 
 import numpy as np
 import pandas as pd
 
-from quakerate.catalog.usgs.history import History
-from quakerate.core import DAYS_PER_YEAR
+from quakerate.findings.model import Findings
+from quakerate.findings.unavailable import Unavailable
 from quakerate.findings.wording import level, magnitude
 from quakerate.report.charts.layers import Align, Axis, Chart, Colour, band, bars, chart, note, rule
-from quakerate.report.charts.sections.declustering import Mainshocks
-from quakerate.sample.model import Sample
-from quakerate.sample.overview import Calendar, calendar
-from quakerate.seismicity.forecast.outlook import SHORTEST_YEAR_DAYS
-from quakerate.seismicity.rate.window_rate import WindowRate
-from quakerate.study import Study
-from quakerate.tasks.section import Section, Unavailable, step
-
-# Each with its length and the shortest window to speak of it, in days: a week's data give no yearly rate.
-_UNITS = (("year", DAYS_PER_YEAR, SHORTEST_YEAR_DAYS), ("week", 7, 28), ("day", 1, 0))
-_SHORTEST_WINDOW_DAYS = 1 / 24
-
-# A page is stale when it has missed about two refreshes.
-_STALE_AFTER_INTERVALS = 2.2
-_STALE_LIMITS = (timedelta(days=2), timedelta(days=35))
-_STALE_UNSCHEDULED = timedelta(days=7)
 
 
-@step
-def answer_section(
-    sample: Sample,
-    study: Study,
-    history: History | None,
-    rate: WindowRate,
-    mainshocks: Mainshocks | Unavailable,
-) -> Section:
-    unit, unit_days, _ = next(each for each in _UNITS if sample.window_days >= each[2])
-    periods = calendar(sample.window)
-    has_mainshocks = isinstance(mainshocks, Mainshocks) and mainshocks.days.size > 0
-    answer = {
-        "unit": unit,
-        "unit_days": unit_days,
-        "too_short": sample.window_days < _SHORTEST_WINDOW_DAYS,
-        "last_day": sample.window.end - pd.Timedelta(1, "us"),
-        "mainshocks_lead": rate.dominated and has_mainshocks,
-        "figure_unit": periods.unit,
-        "figure_has_partial": any(periods.partial),
-    }
-    follows_the_present = study.end is None or study.end > sample.window.end
-    run = {"stale_after": _stale_after(history) if history and follows_the_present else None}
-    return Section(
-        "answer", {"answer": answer, "run": run}, {"counts": _counts(sample, periods, rate, mainshocks)}
+def charts(findings: Findings) -> dict[str, Chart]:
+    sample, periods, rate, found = (
+        findings.analysed,
+        findings.data.calendar,
+        findings.rate,
+        findings.declustering,
     )
-
-
-def _stale_after(history: History) -> pd.Timestamp:
-    times = [refresh.watermark for refresh in history.refreshes[-6:]]
-    if len(times) < 3:
-        return times[-1] + _STALE_UNSCHEDULED
-    usual = median((later - earlier).total_seconds() for earlier, later in pairwise(times))
-    shortest, longest = _STALE_LIMITS
-    return times[-1] + min(max(timedelta(seconds=_STALE_AFTER_INTERVALS * usual), shortest), longest)
-
-
-def _counts(
-    sample: Sample, periods: Calendar, rate: WindowRate, mainshocks: Mainshocks | Unavailable
-) -> Chart:
-    counts, edges, days = periods.count(sample.days), periods.edges, periods.unit_days
+    counts, edges, days = np.array(findings.data.counts), periods.edges, periods.unit_days
     range_label = f"Its {level(sample.level)} range"
     layers = [
         band(
@@ -80,12 +28,9 @@ def _counts(
         ),
         bars(edges, counts, label="All earthquakes", opacity=0.75),
     ]
-    if isinstance(mainshocks, Mainshocks):
-        layers.append(
-            bars(
-                edges, periods.count(mainshocks.days), colour=Colour.MAINSHOCKS, label="Mainshocks", opacity=1
-            )
-        )
+    if not isinstance(found, Unavailable):
+        mainshocks = periods.count(sample.days[found.gardner_knopoff.is_mainshock])
+        layers.append(bars(edges, mainshocks, colour=Colour.MAINSHOCKS, label="Mainshocks", opacity=1))
     layers.append(rule(y=rate.rate * days, colour=Colour.ROBUST, label="Average", dashed=False))
 
     largest = sample.events.iloc[int(np.argmax(sample.magnitudes))]
@@ -100,4 +45,4 @@ def _counts(
     y = Axis(f"Earthquakes in the {periods.unit}", whole=True, domain=(0, top))
     drawing = chart(*layers, x=Axis("Date (UTC)", time=True), y=y, height=340)
     # The band is drawn first, to lie behind the bars, but is named after the line that it belongs to.
-    return Chart(drawing.spec, (*drawing.legend[1:], drawing.legend[0]))
+    return {"counts": Chart(drawing.spec, (*drawing.legend[1:], drawing.legend[0]))}

@@ -1,50 +1,27 @@
 """The test of ETAS's forecasts on weeks that its fit never saw."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from quakerate.findings.model import Findings
+from quakerate.findings.unavailable import Unavailable
 from quakerate.report.charts.layers import Axis, Chart, Colour, band, chart, line, points, ranges
 from quakerate.report.charts.running_count import dates
-from quakerate.report.charts.sections.etas import triggers
 from quakerate.sample.model import Sample
-from quakerate.seismicity.forecast.backtest import EVENTS_TO_LEAD, WEEKS_TO_LEAD, Backtest, backtest
-from quakerate.tasks.section import Section, Unavailable, attempt, step
+from quakerate.seismicity.forecast.backtest import Backtest
 
 _WEEKS_DRAWN = 600
 
 
-@step
-def run_backtest(sample: Sample) -> Backtest | Unavailable:
-    return attempt(
-        backtest,
-        *triggers(sample),
-        min_magnitude=sample.min_magnitude,
-        window_days=sample.window_days,
-        level=sample.level,
-    )
-
-
-@step
-def backtest_section(sample: Sample, test: Backtest | Unavailable) -> Section:
-    if isinstance(test, Unavailable):
-        return Section("backtest", {"backtest": test})
-    sequence = test.sequence_start_days
-    results = vars(test.scores) | {
-        "split": sample.time_at(test.split_days),
-        "n_training_events": test.n_training_events,
-        "training_share": test.training_share,
-        "model": test.model,
-        "explosive": test.explosive,
-        "sequence_start": None if sequence is None else sample.time_at(sequence),
-        "without_sequence": test.without_sequence,
-        "reliability": test.reliability,
-        "beats_share": test.beats_share,
-        "long_enough_to_lead": test.long_enough_to_lead,
-        "n_weeks_drawn": min(test.scores.n_weeks, _WEEKS_DRAWN),
-        "to_lead": {"weeks": WEEKS_TO_LEAD, "training_events": EVENTS_TO_LEAD},
+def charts(findings: Findings) -> dict[str, Chart]:
+    if isinstance(test := findings.backtest, Unavailable):
+        return {}
+    remark = f"The last {_WEEKS_DRAWN} weeks are drawn." if test.n_weeks > _WEEKS_DRAWN else ""
+    return {
+        "weeks": replace(_weeks(findings.analysed, test), remark=remark),
+        "reliability": _reliability(test),
     }
-    return Section(
-        "backtest", {"backtest": results}, {"weeks": _weeks(sample, test), "reliability": _reliability(test)}
-    )
 
 
 def _weeks(sample: Sample, test: Backtest) -> Chart:

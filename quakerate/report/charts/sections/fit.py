@@ -1,10 +1,12 @@
 """Does the exponential model fit, and what is the rate without it?"""
 
-import numpy as np
 import pandas as pd
 
 from quakerate.core import DAYS_PER_YEAR, Interval
-from quakerate.findings import wording as formatting
+from quakerate.findings.fit import spread_gaps
+from quakerate.findings.model import Findings
+from quakerate.findings.unavailable import attempt
+from quakerate.findings.wording import level
 from quakerate.report.charts.layers import (
     Axis,
     Chart,
@@ -20,44 +22,18 @@ from quakerate.report.charts.layers import (
 )
 from quakerate.sample.model import Sample
 from quakerate.seismicity.gaps.curves import Curve, dispersion_curve, hazard_curve, quantile_curve
-from quakerate.seismicity.gaps.exponential_check import FitCheck, check_exponential
-from quakerate.seismicity.rate.window_rate import WindowRate, window_rate
-from quakerate.seismicity.times import spread_times
-from quakerate.tasks.section import Section, Unavailable, attempt, step
+from quakerate.seismicity.gaps.exponential_check import FitCheck
+from quakerate.seismicity.rate.window_rate import WindowRate
 
-# One random stream for the test and the interval, which runs the test again: they then agree.
-_STREAM = "fit"
 _MODEL = "Exponential model"
 
 
-@step
-def check_fit(sample: Sample) -> FitCheck | Unavailable:
-    return attempt(
-        check_exponential,
-        sample.days,
-        window_days=sample.window_days,
-        rng=sample.rng(_STREAM),
-        resolution_days=sample.catalog.time_resolution_days,
-    )
-
-
-@step
-def estimate_rate(sample: Sample) -> WindowRate:
-    return window_rate(
-        sample.days,
-        window_days=sample.window_days,
-        rng=sample.rng(_STREAM),
-        level=sample.level,
-        resolution_days=sample.catalog.time_resolution_days,
-    )
-
-
-@step
-def fit_section(sample: Sample, check: FitCheck | Unavailable, rate: WindowRate) -> Section:
+def charts(findings: Findings) -> dict[str, Chart]:
+    sample, rate = findings.analysed, findings.rate
     expected = rate.block_poisson_range
     edges = pd.date_range(sample.window.start, sample.window.end, periods=rate.n_blocks + 1)
-    shading = f"The model’s {formatting.level(sample.level)} range"
-    charts = {
+    shading = f"The model’s {level(sample.level)} range"
+    drawn = {
         "blocks": chart(
             bars(edges, rate.block_counts, label="Observed"),
             band(edges[[0, -1]], expected.low, expected.high, colour=Colour.EXPONENTIAL, label=shading),
@@ -67,25 +43,16 @@ def fit_section(sample: Sample, check: FitCheck | Unavailable, rate: WindowRate)
         ),
     }
     if rate.method == "blocks":
-        charts["intervals"] = _intervals(rate)
-    if isinstance(check, FitCheck):
-        charts |= _diagnostics(sample, shading)
-    results = {
-        "fit": check,
-        "estimates": {"window_rate": rate.rate},
-        "intervals": {"cluster_robust": rate.interval},
-        "rate": rate,
-    }
-    return Section("fit", results, charts)
+        drawn["intervals"] = _intervals(rate)
+    if isinstance(findings.fit, FitCheck):
+        drawn |= _diagnostics(sample, shading)
+    return drawn
 
 
 def _diagnostics(sample: Sample, shading: str) -> dict[str, Chart]:
-    resolution = sample.catalog.time_resolution_days
-    # The first draws of the test's own stream, so the figures show the times that it saw.
-    times = spread_times(sample.days, resolution_days=resolution, rng=sample.rng(_STREAM))
-    gaps = np.diff(times)
+    gaps = spread_gaps(sample)
     quantiles = quantile_curve(gaps, level=sample.level)
-    charts = {
+    drawn = {
         "quantiles": chart(
             band(quantiles.x, quantiles.low, quantiles.high, colour=Colour.EXPONENTIAL, label=shading),
             line(quantiles.x, quantiles.x, colour=Colour.EXPONENTIAL, label=_MODEL, dashed=True),
@@ -97,7 +64,7 @@ def _diagnostics(sample: Sample, shading: str) -> dict[str, Chart]:
     }
     hazard = attempt(hazard_curve, gaps, level=sample.level)
     if isinstance(hazard, Curve):
-        charts["hazard"] = chart(
+        drawn["hazard"] = chart(
             points(hazard.x, hazard.y, colour=Colour.DATA, label="Observed"),
             ranges(hazard.x, hazard.low, hazard.high, colour=Colour.DATA),
             rule(y=1 / gaps.mean(), colour=Colour.EXPONENTIAL, label=_MODEL),
@@ -105,17 +72,16 @@ def _diagnostics(sample: Sample, shading: str) -> dict[str, Chart]:
             y=Axis("Hazard (events a day)", log=True),
             title="Hazard",
         )
-    window_days = max(sample.window_days, times[-1])
-    dispersion = attempt(dispersion_curve, times, window_days=window_days, level=sample.level)
+    dispersion = attempt(dispersion_curve, sample.days, window_days=sample.window_days, level=sample.level)
     if isinstance(dispersion, Curve):
-        charts["dispersion"] = chart(
+        drawn["dispersion"] = chart(
             points(dispersion.x, dispersion.y, colour=Colour.DATA, label="Observed"),
             rule(y=1, colour=Colour.EXPONENTIAL, label=_MODEL),
             band(dispersion.x, dispersion.low, dispersion.high, colour=Colour.EXPONENTIAL, label=shading),
             x=Axis("Length of each period (days)", log=True),
             y=Axis("Variance ÷ mean of the counts", log=True),
         )
-    return charts
+    return drawn
 
 
 def _intervals(rate: WindowRate) -> Chart:

@@ -2,13 +2,9 @@
 
 import numpy as np
 
+from quakerate.findings.model import Findings
 from quakerate.report.charts.layers import Axis, Chart, Colour, Layer, band, chart, line, points, ranges
-from quakerate.sample.model import Sample
-from quakerate.seismicity.etas.fitting import EtasFit
-from quakerate.seismicity.forecast.backtest import Backtest
-from quakerate.seismicity.forecast.outlook import HORIZONS, Forecast, forecast
-from quakerate.seismicity.gaps.exponential_check import FitCheck
-from quakerate.tasks.section import Section, Unavailable, step
+from quakerate.seismicity.forecast.outlook import HORIZONS, Forecast
 
 _STYLES = {
     "etas": (Colour.ETAS, "ETAS"),
@@ -17,33 +13,12 @@ _STYLES = {
 }
 
 
-@step
-def forecast_section(
-    sample: Sample,
-    check: FitCheck | Unavailable,
-    etas: EtasFit | Unavailable,
-    backtest: Backtest | Unavailable,
-) -> Section:
-    result = forecast(
-        sample.days,
-        sample.magnitudes,
-        min_magnitude=sample.min_magnitude,
-        window_days=sample.window_days,
-        exponential_rejected=isinstance(check, FitCheck) and check.exponential_rejected,
-        etas=None if isinstance(etas, Unavailable) else etas,
-        backtest=None if isinstance(backtest, Unavailable) else backtest,
-        level=sample.level,
-        rng=sample.rng("forecast"),
-    )
+def charts(findings: Findings) -> dict[str, Chart]:
+    result = findings.forecast
     larger = result.tables[result.method_for_larger]
-    charts: dict[str, Chart]
     if len(larger["week"]) > 1:
-        charts = {each: _by_magnitude(result, each) for each in ("week", "year") if each in larger}
-    else:
-        charts = {"horizons": _by_horizon(result)}
-    trigger_time = sample.time_at(result.trigger.days) if result.trigger else None
-    results = vars(result) | {"horizon_days": HORIZONS, "trigger_time": trigger_time}
-    return Section("forecast", {"forecast": results}, charts)
+        return {each: _by_magnitude(result, each) for each in ("week", "year") if each in larger}
+    return {"horizons": _by_horizon(result)}
 
 
 def _by_magnitude(result: Forecast, horizon: str) -> Chart:

@@ -5,36 +5,19 @@ import math
 import numpy as np
 
 from quakerate.core import Floats
+from quakerate.findings.fit import spread_gaps
+from quakerate.findings.model import Findings
+from quakerate.findings.unavailable import Unavailable
 from quakerate.report.charts.layers import Axis, Chart, Colour, bars, chart, line, points, rule
-from quakerate.sample.model import Sample
-from quakerate.seismicity.gaps.laws import GapLaws, compare_gap_laws, median_wait, observed_median_wait
-from quakerate.seismicity.times import spread_times
-from quakerate.tasks.section import Section, Unavailable, attempt, step
+from quakerate.seismicity.gaps.laws import GapLaws, median_wait, observed_median_wait
 
 
-@step
-def gap_laws_section(sample: Sample) -> Section:
-    gaps, resolution = sample.gaps, sample.catalog.time_resolution_days
-    if resolution:
-        gaps = np.diff(spread_times(sample.days, resolution_days=resolution, rng=sample.rng("gap laws")))
-    comparison = attempt(compare_gap_laws, gaps)
-    if isinstance(comparison, Unavailable):
-        return Section("gap_laws", {"gap_laws": comparison})
-
+def charts(findings: Findings) -> dict[str, Chart]:
+    comparison, wait, gaps = findings.gap_laws, findings.remaining_wait, spread_gaps(findings.analysed)
+    if isinstance(comparison, Unavailable) or isinstance(wait, Unavailable):
+        return {}
     gaps = gaps[gaps > 0]
-    elapsed = sample.window_days - sample.days[-1]
-    laws = {name: fitted.parameters for name, fitted in comparison.laws.items()}
-    wait = {
-        "elapsed_days": elapsed,
-        "beyond_record": elapsed > gaps.max(),
-        # As when the window closes on a file's last row.
-        "ends_on_event": elapsed < max(resolution, 1 / 1440),
-        "median_days": {name: median_wait(elapsed, law=law)[0] for name, law in laws.items()},
-        "observed_median_days": observed_median_wait(elapsed, gaps=gaps)[0],
-    }
-    results = {"gap_laws": comparison, "remaining_wait": wait | {"resolution_days": resolution}}
-    charts = {"densities": _densities(gaps, comparison), "wait": _waits(gaps, comparison, elapsed)}
-    return Section("gap_laws", results, charts)
+    return {"densities": _densities(gaps, comparison), "wait": _waits(gaps, comparison, wait.elapsed_days)}
 
 
 def _densities(gaps: Floats, comparison: GapLaws) -> Chart:

@@ -5,108 +5,42 @@ from dataclasses import replace
 
 import numpy as np
 
-from quakerate.core import Floats, Gamma
+from quakerate.core import Floats
+from quakerate.findings.exponential.hypotheses import ALTERNATIVES, SMALL_N, UnderPrior
+from quakerate.findings.model import Findings
+from quakerate.findings.unavailable import Unavailable
 from quakerate.inference.bayes_factor import (
-    BayesFactor,
-    Lindley,
-    bayes_factor,
-    lindley_paradox,
     log10_bayes_factors,
 )
-from quakerate.inference.estimators import estimate_rate
 from quakerate.inference.likelihood_ratio import (
     CriticalValue,
-    critical_values,
-    exact_critical_value,
-    likelihood_ratio_test,
     simulated_power,
     two_sided_power,
 )
 from quakerate.inference.most_powerful import (
-    Alternative,
     detectable_ratio,
-    most_powerful_test,
     one_sided_power,
 )
-from quakerate.inference.simulation import DRAWS, too_few_draws
-from quakerate.inference.sufficiency import Lookalike, lookalikes
-from quakerate.report.charts.exponential import POINTS, section_or_needs
+from quakerate.inference.sufficiency import Lookalike
+from quakerate.report.charts.exponential import POINTS
 from quakerate.report.charts.layers import Axis, Chart, Colour, band, chart, line, points, rule
-from quakerate.sample.model import Sample
-from quakerate.tasks.section import Section, Unavailable, attempt, step
-
-SMALL_N = 50
-POWER = 0.8
-ALTERNATIVES: tuple[Alternative, ...] = ("greater", "less")
-# The last is the customary vague prior, which shows how far vagueness alone can move a Bayes factor.
-OTHER_PRIORS = (Gamma(1, 1), Gamma(1, 8), Gamma(0.001, 0.001))
-NO_CLAIM = Unavailable("a claimed rate, which --null-rate gives")
 
 RATIO = Axis("True rate over the claimed rate")
 REJECTS = Axis("Chance of rejecting the claim", percent=True, domain=(0, 1))
 
 
-@step
-def hypotheses_section(sample: Sample) -> Section:
-    return section_or_needs("hypotheses", lambda: _build(sample))
-
-
-def _build(sample: Sample) -> Section:
-    gaps, n, level, rng = sample.gaps, sample.gaps.size, sample.level, sample.rng("hypotheses")
-    priors = [prior for prior in dict.fromkeys((sample.prior, *OTHER_PRIORS)) if prior.is_proper]
-    paradoxes = [
-        lindley_paradox(gaps, prior=prior, level=level, null_rate=sample.null_rate) for prior in priors
-    ]
-    at_small_n = critical_values(n=SMALL_N, rng=rng, level=level)
-    alike = attempt(lookalikes, gaps, rng=rng)
-    results = {
-        "size": round(1 - level, 15),
-        "draws": DRAWS,
-        "too_few_draws": too_few_draws(level),
-        "power": POWER,
-        "detectable_ratio": {
-            side: detectable_ratio(n=n, alternative=side, level=level, power=POWER) for side in ALTERNATIVES
-        },
-        "critical_values": critical_values(n=n, rng=rng, level=level),
-        "small_n": SMALL_N,
-        "critical_values_at_small_n": at_small_n,
-        "priors": [
-            {
-                "prior": prior,
-                "is_the_studys": prior == sample.prior,
-                "bayes_factor": _bayes_factor(sample, prior),
-                "lindley": paradox,
-            }
-            for prior, paradox in zip(priors, paradoxes, strict=True)
-        ],
-        "sufficiency": alike,
+def charts(findings: Findings) -> dict[str, Chart]:
+    sample, found, estimates = findings.analysed, findings.hypotheses, findings.estimates
+    if isinstance(found, Unavailable) or isinstance(estimates, Unavailable):
+        return {}
+    drawn = {
+        "one_sided": _one_sided_power(sample.gaps.size, sample.level, found.critical_values["exact"].value),
+        "two_sided": _two_sided_power(found.critical_values_at_small_n, sample.level, sample.rng("power")),
+        "lindley": _lindley(sample.gaps, estimates.mle, found.priors[0], sample.null_rate),
     }
-    charts = {
-        "one_sided": _one_sided_power(n, level),
-        "two_sided": _two_sided_power(at_small_n, level, rng),
-        "lindley": _lindley(gaps, priors[0], paradoxes[0], sample.null_rate),
-    }
-    if not isinstance(alike, Unavailable):
-        charts["sufficiency"] = _running_counts(alike)
-    return Section("hypotheses", {"tests": _tests(sample), "hypotheses": results}, charts)
-
-
-def _tests(sample: Sample) -> dict[str, object]:
-    if sample.null_rate is None:
-        return dict.fromkeys(("ump", "ump_less", "likelihood_ratio", "bayes_factor"), NO_CLAIM)
-    gaps, claim, level = sample.gaps, sample.null_rate, sample.level
-    return {
-        "ump": most_powerful_test(gaps, null_rate=claim, alternative="greater", level=level),
-        "ump_less": most_powerful_test(gaps, null_rate=claim, alternative="less", level=level),
-        "likelihood_ratio": likelihood_ratio_test(gaps, null_rate=claim, level=level),
-        "bayes_factor": _bayes_factor(sample, sample.prior),
-    }
-
-
-def _bayes_factor(sample: Sample, prior: Gamma) -> BayesFactor | Unavailable:
-    if sample.null_rate is None:
-        return NO_CLAIM
-    return attempt(bayes_factor, sample.gaps, null_rate=sample.null_rate, prior=prior)
+    if not isinstance(found.sufficiency, Unavailable):
+        drawn["sufficiency"] = _running_counts(found.sufficiency)
+    return drawn
 
 
 def _telling_ratios(n: int, level: float) -> tuple[float, float]:
@@ -119,11 +53,11 @@ def _telling_ratios(n: int, level: float) -> tuple[float, float]:
     return min(ratios), max(ratios)
 
 
-def _one_sided_power(n: int, level: float) -> Chart:
+def _one_sided_power(n: int, level: float, critical_value: float) -> Chart:
     low, high = _telling_ratios(n, level)
     ratios = np.geomspace(min(low, 1 - n**-0.5 / 2), max(high, 1 + n**-0.5), POINTS)
     greater, less = (one_sided_power(ratios, n=n, alternative=side, level=level) for side in ALTERNATIVES)
-    both = two_sided_power(ratios, n=n, critical_value=exact_critical_value(n=n, level=level))
+    both = two_sided_power(ratios, n=n, critical_value=critical_value)
     return chart(
         line(ratios, greater, colour=Colour.EXPONENTIAL, label="Test for a higher rate"),
         line(ratios, less, colour=Colour.EXPONENTIAL, label="Test for a lower rate", dashed=True),
@@ -154,8 +88,8 @@ def _two_sided_power(values: Mapping[str, CriticalValue], level: float, rng: np.
     )
 
 
-def _lindley(gaps: Floats, prior: Gamma, paradox: Lindley, claim: float | None) -> Chart:
-    rate, kept = estimate_rate(gaps).mle, paradox.not_rejected
+def _lindley(gaps: Floats, rate: float, under: UnderPrior, claim: float | None) -> Chart:
+    prior, paradox, kept = under.prior, under.lindley, under.lindley.not_rejected
     low, high = min(paradox.favoured.low, kept.low), max(paradox.favoured.high, kept.high)
     # A prior far from the data can favour claims down to almost 0.
     claims = np.geomspace(max(low * (low / rate) ** 0.4, rate / 1e4), high * (high / rate) ** 0.3, POINTS)

@@ -6,31 +6,25 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import stats
 
 from quakerate.core import Gamma
-from quakerate.inference.asymptotics import Convergence, convergence
-from quakerate.inference.distributions import normal_density
-from quakerate.inference.estimators import Estimator, estimate_rate, estimators
+from quakerate.findings.exponential.estimation import SMALL_N, under_both_priors
+from quakerate.findings.model import Findings
+from quakerate.findings.unavailable import Unavailable
+from quakerate.inference.asymptotics import Convergence
+from quakerate.inference.estimators import Estimator, estimators
 from quakerate.inference.moments import (
     Accuracy,
     accuracy,
-    bayes_risks,
-    compare_estimators,
     cramer_rao_bound,
-    information,
 )
-from quakerate.inference.simulation import DRAWS, simulate_totals
-from quakerate.report.charts.exponential import DENSITY, ESTIMATORS, POINTS, bulk, section_or_needs, simulated
+from quakerate.inference.simulation import simulate_totals
+from quakerate.report.charts.exponential import DENSITY, ESTIMATORS, POINTS, bulk, simulated
 from quakerate.report.charts.layers import Axis, Chart, Colour, Layer, chart, line, points, rule
-from quakerate.sample.model import Sample
-from quakerate.tasks.section import Section, attempt, step
 
-SMALL_N = 10
-TOLERANCE = 0.1
 CONSISTENCY_SIZES = (20, 100, 500, 1_000, 2_000, 10_000)
 NORMAL_LIMIT_SIZES = (5, 20, 50, 100, 300, 1_000)
-# Stands in for an improper prior, to show what a misplaced one costs: its mean over the estimate.
-MISPLACED_BY = 4
 
 STYLES = ESTIMATORS | {
     "posterior_mean": ("Posterior mean, fixed prior", Colour.BAYES),
@@ -39,84 +33,41 @@ STYLES = ESTIMATORS | {
 ESTIMATE = Axis("Estimate (per day)")
 
 
-@step
-def precision_section(sample: Sample) -> Section:
-    return section_or_needs("precision", lambda: _build(sample))
-
-
-def _build(sample: Sample) -> Section:
-    n, rate, rng = sample.gaps.size, estimate_rate(sample.gaps).mle, sample.rng("precision")
-    prior = sample.prior if sample.prior.is_proper else Gamma(1, 1 / (MISPLACED_BY * rate))
-    at_n = compare_estimators(n=n, rate=rate, prior=sample.prior, rng=rng)
-    at_small_n = _under_both_priors(SMALL_N, rate, prior, rng)
-    limits = {
-        size: convergence(size, rng=rng, tolerance=TOLERANCE)
-        for size in sorted({*CONSISTENCY_SIZES, *NORMAL_LIMIT_SIZES})
-    }
+def charts(findings: Findings) -> dict[str, Chart]:
+    if isinstance(found := findings.precision, Unavailable):
+        return {}
+    sample, rate, at_n, prior = findings.analysed, found.rate, found.at_n, found.small_sample.prior
+    limits, rng = {limit.n: limit for limit in found.convergence}, sample.rng("precision curves")
     ends, posterior_ends = _ranges(at_n)
-    small_ends, small_posterior_ends = _ranges(at_small_n)
-    apart, apart_at_small_n = posterior_ends != ends, small_posterior_ends != small_ends
-    results = {
-        "draws": DRAWS,
-        "rate": rate,
-        "at_n": at_n,
-        "posterior_mean_apart": apart,
-        "relative_bias": at_n["mle"].exact.bias / rate,
-        "small_sample": {
-            "n": SMALL_N,
-            "prior": prior,
-            "prior_is_the_studys": sample.prior.is_proper,
-            "prior_mean": prior.shape / prior.rate,
-            "posterior_mean_apart": apart_at_small_n,
-            "estimators": at_small_n,
-            "fixed_prior_beats_mle": at_small_n["posterior_mean"].exact.mse < at_small_n["mle"].exact.mse,
-            "cramer_rao_bound": cramer_rao_bound(n=SMALL_N, rate=rate),
-            "bayes_risk": attempt(bayes_risks, n=SMALL_N, prior=sample.prior),
-        },
-        "bayes_risk": attempt(bayes_risks, n=n, prior=sample.prior),
-        "information": information(n=n, rate=rate, rng=rng),
-        "tolerance": TOLERANCE,
-        "convergence": tuple(limits.values()),
-        "convergence_at_n": convergence(n, rng=rng, tolerance=TOLERANCE),
+    drawn = {
+        key: _sampling(
+            key, each, at_n[key], rate=rate, ends=posterior_ends if key == "posterior_mean" else ends
+        )
+        for key, each in estimators(sample.gaps.size, prior=sample.prior).items()
     }
+    if posterior_ends != ends:
+        remark = "The prior sways the posterior mean so much that it needs an axis of its own."
+        drawn["posterior_mean"] = replace(drawn["posterior_mean"], remark=remark)
     rates, sizes = rate * np.linspace(0.1, 4, 14), [5, 6, 7, 8, 9, 10, 12, 14, 17, 20, 25, 30]
-    charts = {
-        **{
-            key: _sampling(
-                key, estimator, at_n[key], rate=rate, ends=posterior_ends if key == "posterior_mean" else ends
-            )
-            for key, estimator in estimators(n, prior=sample.prior).items()
-        },
-        "densities": _densities(rate, prior, None if apart_at_small_n else at_small_n["posterior_mean"]),
+    return drawn | {
+        "densities": _densities(rate, prior, found.small_sample.estimators),
         "mse_by_rate": _mse(
             rates,
-            [(SMALL_N, each) for each in rates.tolist()],
-            prior,
-            rng,
+            [under_both_priors(SMALL_N, each, prior, rng) for each in rates.tolist()],
+            [cramer_rao_bound(n=SMALL_N, rate=each) for each in rates.tolist()],
             x=Axis("True rate (per day)", zero=True),
             title=f"Against the rate, at n = {SMALL_N}",
         ),
         "mse_by_n": _mse(
             sizes,
-            [(size, rate) for size in sizes],
-            prior,
-            rng,
+            [under_both_priors(n, rate, prior, rng) for n in sizes],
+            [cramer_rao_bound(n=n, rate=rate) for n in sizes],
             x=Axis("Gaps, n", whole=True, padding=6),
             title="Against n, at the estimated rate",
         ),
         "bias": _bias(rate, rng),
         **{f"consistency_{i}": _consistency(limits[size], rate) for i, size in enumerate(CONSISTENCY_SIZES)},
         **{f"normal_{i}": _normal_limit(limits[size]) for i, size in enumerate(NORMAL_LIMIT_SIZES)},
-    }
-    return Section("precision", {"precision": results}, charts)
-
-
-def _under_both_priors(n: int, rate: float, prior: Gamma, rng: np.random.Generator) -> dict[str, Accuracy]:
-    centred = estimators(n, prior=Gamma(1, 1 / rate))["posterior_mean"]
-    total_days = simulate_totals(n=n, rate=rate, rng=rng)
-    return {
-        key: accuracy(estimator, rate=rate, total_days=total_days)
-        for key, estimator in (estimators(n, prior=prior) | {"centred": centred}).items()
     }
 
 
@@ -145,7 +96,8 @@ def _sampling(
     )
 
 
-def _densities(rate: float, prior: Gamma, posterior_mean: Accuracy | None) -> Chart:
+def _densities(rate: float, prior: Gamma, found: Mapping[str, Accuracy]) -> Chart:
+    posterior_mean = found["posterior_mean"] if len(set(_ranges(found))) == 1 else None
     reach = float(np.quantile(posterior_mean.estimates, 0.99)) if posterior_mean else 0.0
     x = np.linspace(0.02 * rate, max(2.8 * rate, reach), POINTS)
     layers = []
@@ -153,20 +105,13 @@ def _densities(rate: float, prior: Gamma, posterior_mean: Accuracy | None) -> Ch
         if posterior_mean or key != "posterior_mean":
             name, colour = STYLES[key]
             layers.append(line(x, estimator.density(x, rate=rate), colour=colour, label=name))
-    return chart(*layers, rule(x=rate, label="True rate"), x=ESTIMATE, y=DENSITY, height=220)
+    drawing = chart(*layers, rule(x=rate, label="True rate"), x=ESTIMATE, y=DENSITY, height=220)
+    return replace(drawing, remark="" if posterior_mean else "The posterior mean lies beyond this axis.")
 
 
 def _mse(
-    positions: ArrayLike,
-    settings: Sequence[tuple[int, float]],
-    prior: Gamma,
-    rng: np.random.Generator,
-    *,
-    x: Axis,
-    title: str,
+    positions: ArrayLike, found: Sequence[Mapping[str, Accuracy]], bounds: ArrayLike, *, x: Axis, title: str
 ) -> Chart:
-    found: list[Mapping[str, Accuracy]] = [_under_both_priors(n, rate, prior, rng) for n, rate in settings]
-    bounds = [cramer_rao_bound(n=n, rate=rate) for n, rate in settings]
     layers: list[Layer] = [line(positions, bounds, colour=Colour.GUIDE, label="Cramér-Rao bound", thin=True)]
     for key, (name, colour) in STYLES.items():
         exact = [each[key].exact.mse for each in found]
@@ -213,7 +158,7 @@ def _normal_limit(limit: Convergence) -> Chart:
     z = np.linspace(-4, 5, 61)
     return chart(
         simulated(limit.standardized, (-4, 5), bins=30),
-        line(z, normal_density(z), colour=Colour.EXPONENTIAL, label="Standard normal"),
+        line(z, stats.norm.pdf(z), colour=Colour.EXPONENTIAL, label="Standard normal"),
         x=Axis("Error (standard errors)"),
         y=replace(DENSITY, domain=(0, 0.5)),
         height=135,

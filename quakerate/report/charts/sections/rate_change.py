@@ -3,53 +3,28 @@
 import numpy as np
 
 from quakerate.core import Floats
+from quakerate.findings.model import Findings
+from quakerate.findings.unavailable import Unavailable
 from quakerate.inference.periods import counts_per_period
 from quakerate.report.charts.layers import Axis, Chart, Colour, bars, chart, ranges, rule
 from quakerate.report.charts.running_count import dates, running_count, steady_count
-from quakerate.report.charts.sections.declustering import Mainshocks
-from quakerate.report.results import plain
 from quakerate.sample.model import Sample
-from quakerate.seismicity.magnitudes.completeness import CompletenessCheck
 from quakerate.seismicity.rate.change_point import ChangePoint
 from quakerate.seismicity.rate.recent import RECENT_DAYS
-from quakerate.seismicity.rate.verdict import RateChange, judge_rate_change
-from quakerate.tasks.section import Section, Unavailable, attempt, step
+from quakerate.seismicity.rate.verdict import RateChange
 
 
-@step
-def rate_change_section(
-    sample: Sample, mainshocks: Mainshocks | Unavailable, completeness: CompletenessCheck | Unavailable
-) -> Section:
-    if isinstance(mainshocks, Unavailable):
-        return _cannot_tell(f"mainshocks, and finding them needs {mainshocks.needs}")
-    result = attempt(
-        judge_rate_change,
-        mainshocks.days,
-        sample.days,
-        window_days=sample.window_days,
-        rng=sample.rng("rate change"),
-        incomplete=isinstance(completeness, CompletenessCheck) and completeness.incomplete,
-        level=sample.level,
-        resolution_days=sample.catalog.time_resolution_days,
-    )
-    if isinstance(result, Unavailable):
-        return _cannot_tell(result.needs)
-
-    results = plain(result) | {"recent_start": sample.time_at(sample.window_days - RECENT_DAYS)}
-    charts = {"years": _years(sample, mainshocks.days, result)}
+def charts(findings: Findings) -> dict[str, Chart]:
+    sample, result, found = findings.analysed, findings.rate_change, findings.declustering
+    if result.needs or isinstance(found, Unavailable):
+        return {}
+    days = sample.days[found.gardner_knopoff.is_mainshock]
+    drawn = {"years": _years(sample, days, result)}
     if point := result.change_point:
-        charts["running"] = _running(sample, mainshocks.days, point)
-        if change := point.change:
-            charts["when"] = _when(sample, point)
-            days = {"mode": change.days, "low": change.days_interval.low, "high": change.days_interval.high}
-            results["change_dates"] = {name: sample.time_at(day) for name, day in days.items()}
-    return Section("rate_change", {"rate_change": results}, charts)
-
-
-def _cannot_tell(needs: str) -> Section:
-    return Section(
-        "rate_change", {"rate_change": plain(RateChange("cannot_tell", "data")) | {"needs": needs}}
-    )
+        drawn["running"] = _running(sample, days, point)
+        if point.change:
+            drawn["when"] = _when(sample, point)
+    return drawn
 
 
 def _years(sample: Sample, days: Floats, result: RateChange) -> Chart:

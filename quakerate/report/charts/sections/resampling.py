@@ -5,112 +5,62 @@ from dataclasses import astuple, replace
 import numpy as np
 
 from quakerate.core import Gamma, Interval
-from quakerate.inference.bootstrap import Bootstrap, nonparametric_bootstrap, parametric_bootstrap
-from quakerate.inference.estimators import estimate_rate
-from quakerate.inference.intervals import closed_form_intervals
-from quakerate.inference.mcmc import Sampling, independence_sampler, proposal_fit, random_walk_sampler
-from quakerate.inference.periods import poisson_interval
-from quakerate.inference.simulation import DRAWS, too_few_draws
+from quakerate.findings.exponential.estimation import RateEstimates
+from quakerate.findings.exponential.intervals import NAMES, NamedInterval
+from quakerate.findings.model import Findings
+from quakerate.findings.unavailable import Unavailable
+from quakerate.inference.bootstrap import Bootstrap
+from quakerate.inference.mcmc import Sampling
 from quakerate.report.charts.exponential import (
     DENSITY,
-    INTERVALS,
     POINTS,
     RATE,
     across,
     bulk,
     density_line,
-    section_or_needs,
     simulated,
 )
 from quakerate.report.charts.layers import Axis, Chart, Colour, bars, chart, forest, line, rule
-from quakerate.sample.model import Sample
-from quakerate.tasks.section import Section, Unavailable, attempt, step
 
-# With fewer gaps than this, resampling them gives intervals that are clearly too narrow.
-FEW_GAPS = 50
 TRACED_STEPS = 300
+COLOURS = {
+    "exact": Colour.EXPONENTIAL,
+    "wald": Colour.WALD,
+    "score": Colour.SCORE,
+    "likelihood_ratio": Colour.LIKELIHOOD_RATIO,
+    **dict.fromkeys(("credible", "hpd", "independence_sampler", "mcmc"), Colour.BAYES),
+    "cluster_robust": Colour.ROBUST,
+}
 
 
-@step
-def resampling_section(sample: Sample, cluster_robust: Interval | Unavailable) -> Section:
-    return section_or_needs("resampling", lambda: _build(sample, cluster_robust))
-
-
-def _build(sample: Sample, cluster_robust: Interval | Unavailable) -> Section:
-    gaps, prior, level = sample.gaps, sample.prior, sample.level
-    estimates = estimate_rate(gaps, prior=prior)
-    parametric = parametric_bootstrap(gaps, rng=sample.rng("parametric bootstrap"), level=level)
-    nonparametric = attempt(nonparametric_bootstrap, gaps, rng=sample.rng("bootstrap"), level=level)
-    samplers = {
-        "independence_sampler": independence_sampler(
-            gaps, rng=sample.rng("independence"), prior=prior, level=level
-        ),
-        "mcmc": random_walk_sampler(gaps, rng=sample.rng("random walk"), prior=prior, level=level),
-    }
-
-    bootstraps = {"parametric": parametric}
-    if isinstance(nonparametric, Bootstrap):
-        bootstraps["nonparametric"] = nonparametric
-    intervals = {key: sampling.interval for key, sampling in samplers.items()}
-    for kind, bootstrap in bootstraps.items():
-        intervals |= {f"{kind}_bootstrap": bootstrap.percentile, f"{kind}_bca": bootstrap.bca}
-    every = closed_form_intervals(gaps, prior=prior, level=level) | intervals
-    if isinstance(cluster_robust, Interval):
-        every["cluster_robust"] = cluster_robust
-    n_events, window_days = len(sample.events), sample.window_days
-    is_poisson = cluster_robust == poisson_interval(n_events, exposure_days=window_days, level=level)
-    styles = {key: style for key, style in INTERVALS.items() if key in every}
-    if is_poisson:
-        styles["cluster_robust"] = ("Poisson, whole window", Colour.ROBUST)
-    centres = {Colour.BAYES: estimates.posterior_mean, Colour.ROBUST: n_events / window_days}
-    rows = [
-        (name, centres.get(colour, estimates.mle), every[key], colour)
-        for key, (name, colour) in styles.items()
-    ]
-    # At small n one interval can be a hundred times as wide as the rest.
-    cut = 4 * max(every["exact"].high, *centres.values())
-    is_cut = any(cut < each.high < np.inf for each in every.values())
-    n_resamples = min(each.n_resamples for each in bootstraps.values())
-
-    results = {
-        "parametric": parametric,
-        "nonparametric": nonparametric,
-        "nonparametric_is": _beside(nonparametric, parametric),
-        "few_gaps": gaps.size < FEW_GAPS,
-        "fewer_resamples": n_resamples < DRAWS,
-        "too_few_draws": too_few_draws(level, draws=n_resamples),
-        "window_interval_is_poisson": is_poisson,
-        "forest_is_cut": is_cut,
-        **samplers,
-        "proposal": proposal_fit(gaps, prior=prior),
-        "comparison": {
-            key: {
-                "name": name,
-                "low": every[key].low,
-                "high": every[key].high,
-                "width": every[key].width,
-                "width_over_exact": every[key].width / every["exact"].width,
-            }
-            for key, (name, _) in styles.items()
-        },
-    }
+def charts(findings: Findings) -> dict[str, Chart]:
+    found, estimates = findings.resampling, findings.estimates
+    if isinstance(found, Unavailable) or isinstance(estimates, Unavailable):
+        return {}
+    samplers = {"independence_sampler": found.independence_sampler, "mcmc": found.mcmc}
+    bootstraps = {kind: each for kind, each in vars(found).items() if isinstance(each, Bootstrap)}
     marks = np.array([astuple(end) for each in bootstraps.values() for end in (each.percentile, each.bca)])
     drawn = [*bulk(np.concatenate([each.rates for each in bootstraps.values()])), *marks[np.isfinite(marks)]]
-    ends = min(drawn), max(drawn)
-    charts = {
-        **{kind: _resamples(kind, bootstrap, ends) for kind, bootstrap in bootstraps.items()},
+    return {
+        **{kind: _resamples(kind, each, (min(drawn), max(drawn))) for kind, each in bootstraps.items()},
         **{f"{key}_trace": _trace(key, sampling) for key, sampling in samplers.items()},
         **{key: _draws(key, sampling, estimates.posterior) for key, sampling in samplers.items()},
-        "forest": forest(rows, x=replace(RATE, domain=(-cut / 50, cut)) if is_cut else RATE),
+        "forest": _forest(found.comparison, estimates),
     }
-    return Section("resampling", {"intervals": intervals, "resampling": results}, charts)
 
 
-def _beside(nonparametric: Bootstrap | Unavailable, parametric: Bootstrap) -> str | None:
-    if isinstance(nonparametric, Unavailable):
-        return None
-    width, expected = nonparametric.percentile.width, parametric.percentile.width
-    return "wider" if width > 1.15 * expected else "narrower" if 1.15 * width < expected else "similar"
+def _forest(every: dict[str, NamedInterval], estimates: RateEstimates) -> Chart:
+    centres = {Colour.BAYES: estimates.posterior_mean, Colour.ROBUST: estimates.window_rate}
+    rows = []
+    for key, each in every.items():
+        colour = COLOURS.get(key, Colour.BOOTSTRAP)
+        rows.append((each.name, centres.get(colour, estimates.mle), Interval(each.low, each.high), colour))
+    # At small n one interval can be a hundred times as wide as the rest.
+    cut = 4 * max(every["exact"].high, *centres.values())
+    if not any(cut < each.high < np.inf for each in every.values()):
+        return forest(rows, x=RATE)
+    drawing = forest(rows, x=replace(RATE, domain=(-cut / 50, cut)))
+    return replace(drawing, remark="Very wide intervals are cut off at the right edge.")
 
 
 def _resamples(kind: str, bootstrap: Bootstrap, ends: tuple[float, float]) -> Chart:
@@ -144,7 +94,7 @@ def _trace(key: str, sampling: Sampling) -> Chart:
         x=Axis(f"Step, of the last {TRACED_STEPS}"),
         y=RATE,
         height=170,
-        title=f"{INTERVALS[key][0]}: trace",
+        title=f"{NAMES[key]}: trace",
     )
 
 
@@ -158,5 +108,5 @@ def _draws(key: str, sampling: Sampling, posterior: Gamma) -> Chart:
         x=RATE,
         y=DENSITY,
         height=190,
-        title=f"{INTERVALS[key][0]}: draws",
+        title=f"{NAMES[key]}: draws",
     )

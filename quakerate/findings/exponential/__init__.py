@@ -1,0 +1,1 @@
+"""The full treatment of the exponential model."""

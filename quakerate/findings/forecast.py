@@ -1,0 +1,95 @@
+"""The model of aftershocks, how it would have done, and what comes next."""
+
+import math
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from quakerate.findings.unavailable import Unavailable, attempt, if_available, optional
+from quakerate.sample.model import Sample
+from quakerate.seismicity.etas.fitting import EtasFit, fit_etas
+from quakerate.seismicity.etas.model import Parameters
+from quakerate.seismicity.forecast.backtest import Backtest, backtest
+from quakerate.seismicity.forecast.outlook import HORIZONS, Forecast, forecast
+from quakerate.seismicity.gaps.exponential_check import FitCheck, check_exponential
+from quakerate.seismicity.magnitudes.law import MagnitudeLaw
+
+
+@dataclass(frozen=True)
+class Etas(Parameters):
+    standard_errors: dict[str, float | None]
+    log_likelihood: float
+    poisson_log_likelihood: float
+    n_before_start: int
+    triggered_share: float
+    growth_per_magnitude: float
+    # How aftershocks grow with magnitude. It is unknown where events of one recorded time have no order.
+    growth: Literal["rising", "flat", "unknown"]
+    branching_ratio: float
+    explosive: bool
+    magnitude_law: MagnitudeLaw
+    residuals: FitCheck | Unavailable
+    fit: EtasFit = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class DatedBacktest(Backtest):
+    split: datetime
+    sequence_start: datetime | None
+
+
+@dataclass(frozen=True)
+class DatedForecast(Forecast):
+    horizon_days: dict[str, float]
+    trigger_time: datetime | None
+
+
+@optional
+def model_aftershocks(sample: Sample) -> Etas:
+    fit = fit_etas(*sample.triggers, min_magnitude=sample.min_magnitude, end=sample.window_days)
+    rescaled, total = fit.expected_counts[:-1], float(fit.expected_counts[-1])
+    return Etas(
+        **vars(fit.model),
+        standard_errors=fit.standard_errors,
+        log_likelihood=fit.log_likelihood,
+        poisson_log_likelihood=fit.poisson_log_likelihood,
+        n_before_start=fit.n_before_start,
+        triggered_share=fit.triggered_share,
+        growth_per_magnitude=math.exp(fit.model.alpha),
+        growth="unknown" if not sample.order_known else "rising" if fit.model.alpha else "flat",
+        branching_ratio=fit.branching_ratio,
+        explosive=fit.explosive,
+        magnitude_law=fit.magnitudes,
+        residuals=attempt(check_exponential, rescaled, window_days=total, rng=sample.rng("etas residuals")),
+        fit=fit,
+    )
+
+
+@optional
+def run_backtest(sample: Sample) -> DatedBacktest:
+    test = backtest(
+        *sample.triggers,
+        min_magnitude=sample.min_magnitude,
+        window_days=sample.window_days,
+        level=sample.level,
+    )
+    sequence = None if test.sequence_start_days is None else sample.time_at(test.sequence_start_days)
+    return DatedBacktest(**vars(test), split=sample.time_at(test.split_days), sequence_start=sequence)
+
+
+def look_ahead(
+    sample: Sample, fit: FitCheck | Unavailable, etas: Etas | Unavailable, test: Backtest | Unavailable
+) -> DatedForecast:
+    ahead = forecast(
+        sample.days,
+        sample.magnitudes,
+        min_magnitude=sample.min_magnitude,
+        window_days=sample.window_days,
+        exponential_rejected=isinstance(fit, FitCheck) and fit.exponential_rejected,
+        etas=etas.fit if isinstance(etas, Etas) else None,
+        backtest=if_available(test),
+        level=sample.level,
+        rng=sample.rng("forecast"),
+    )
+    trigger_time = sample.time_at(ahead.trigger.days) if ahead.trigger else None
+    return DatedForecast(**vars(ahead), horizon_days=HORIZONS, trigger_time=trigger_time)

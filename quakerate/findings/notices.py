@@ -1,0 +1,27 @@
+"""Every warning and adjustment that a reader of the answers must know of."""
+
+from quakerate.core import Notice
+from quakerate.findings import wording
+from quakerate.findings.wiring import Results
+from quakerate.sample.model import Sample
+
+
+def notices(sample: Sample, results: Results) -> tuple[Notice, ...]:
+    found = [*sample.adjustments, *sample.warnings]
+    if results.source.kind == "sample":
+        text = f"This is a sample, from 2020 only. For the full catalog, run `{results.run.refresh_command}`."
+        found.insert(0, Notice("sample", text))
+    if count := results.data.n_disputed:
+        text = (
+            f"The files disagree. {count:,} of these earthquakes {'is' if count == 1 else 'are'} missing "
+            "from another file that covers the same time and place, as happens with exports of different "
+            "dates. All are counted, so some may count twice. Use one export."
+        )
+        found.append(Notice("files_disagree", text))
+    if (threshold := results.magnitudes.suggested_min_magnitude) is not None:
+        text = "The catalog misses some earthquakes of this size, so these figures describe "
+        text += "recorded events only."
+        if not any(notice.code == "only_large_events" for notice in found):
+            text += f" For a complete count, use `--min-magnitude {wording.plain(threshold)}`."
+        found.append(Notice("incomplete", text))
+    return tuple(found)

@@ -1,0 +1,28 @@
+"""The report's three files."""
+
+import json
+from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
+
+from quakerate.findings.model import Findings
+from quakerate.report.charts.layers import Chart
+from quakerate.report.export import events_csv
+from quakerate.report.page.render import page
+from quakerate.report.page.runtime import chart_runtime
+from quakerate.report.results import results_tree
+
+
+def render(findings: Findings) -> dict[str, bytes]:
+    results = results_tree(findings)
+    downloads = {
+        "events.csv": events_csv(findings.analysed),
+        "results.json": json.dumps(results, indent=1, allow_nan=False).encode() + b"\n",
+    }
+    html = page(results, partial(charts_of, findings), runtime=chart_runtime(), downloads=downloads)
+    return downloads | {"index.html": html.encode()}
+
+
+def charts_of(findings: Findings, section: str) -> dict[str, Chart]:
+    module = f"quakerate.report.charts.sections.{section}"
+    return import_module(module).charts(findings) if find_spec(module) else {}
