@@ -20,15 +20,16 @@ class NegativeBinomial:
     shape: float
 
     @property
-    def success_chance(self) -> float:
-        """With `shape`, the parameters of `scipy.stats.nbinom`."""
-        return self.shape / (self.shape + self.mean)
+    def parameters(self) -> tuple[float, float]:
+        """The n and p of `scipy.stats.nbinom`. A shape without bound would round p to 1."""
+        shape = min(self.shape, _LARGEST_SHAPE * max(self.mean, 1))
+        return shape, shape / (shape + self.mean)
 
     def log_probability(self, counts: Ints) -> Floats:
-        return np.asarray(stats.nbinom.logpmf(counts, self.shape, self.success_chance))
+        return np.asarray(stats.nbinom.logpmf(counts, *self.parameters))
 
     def central_range(self, level: float) -> Interval:
-        return Interval(*map(int, stats.nbinom.interval(level, self.shape, self.success_chance)))
+        return Interval(*map(int, stats.nbinom.interval(level, *self.parameters)))
 
 
 def fit_negative_binomial(counts: Ints) -> NegativeBinomial:

@@ -79,7 +79,7 @@ def poisson_gamma(
 
 def _predict(observed: Ints, law: NegativeBinomial, level: float) -> Prediction:
     usual = law.central_range(level)
-    predictive = stats.nbinom(law.shape, law.success_chance)
+    predictive = stats.nbinom(*law.parameters)
     chance_inside = float(predictive.cdf(usual.high) - predictive.cdf(usual.low - 1))
     outside = int(np.count_nonzero((observed < usual.low) | (observed > usual.high)))
 

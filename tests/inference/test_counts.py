@@ -75,6 +75,11 @@ def test_a_negative_binomial_of_shape_one_is_geometric():
     assert astuple(law.central_range(0.95)) == (0, 35)
 
 
+def test_a_certain_prior_predicts_poisson_counts():
+    prediction = poisson_gamma([1, 9], period_days=7, prior=Gamma(1e18, 1e18)).prediction
+    assert (prediction.low, prediction.high) == stats.poisson.interval(0.95, 7)
+
+
 def test_counts_that_vary_less_than_poisson_ones_are_fitted_as_poisson():
     fitted = fit_negative_binomial(np.array([1, 2, 3]))
     assert np.exp(fitted.log_probability(np.arange(3))) == approx(np.array([1, 2, 2]) / math.e**2)
