@@ -1,4 +1,4 @@
-"""Coverage of the 95% intervals for an exponential rate, as a table for docs/methods/exponential.md."""
+"""Coverage of the 95% intervals for an exponential rate, as a table for docs/validation.md."""
 
 import numpy as np
 
