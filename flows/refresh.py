@@ -3,6 +3,7 @@
 from prefect import flow
 
 from quakerate import outputs
+from quakerate.catalog.usgs.study_store import keep_spare
 from quakerate.errors import InputError
 from quakerate.flows.report import build_report, threads
 from quakerate.study import Study
@@ -16,7 +17,9 @@ def refresh(study: Study, full: bool = False, accept_removals: bool = False) -> 
     require_no_files(study)
     outputs.prepare(study.out, study.input)
     store = fetch_catalog(study, full=full, accept_removals=accept_removals)
-    return build_report(study, store.catalog(), store.history)
+    published = build_report(study, store.catalog(), store)
+    keep_spare(study, store)
+    return published
 
 
 def require_no_files(study: Study) -> None:

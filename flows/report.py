@@ -8,7 +8,8 @@ from prefect.utilities.annotations import opaque
 
 from quakerate import outputs
 from quakerate.catalog.model import Catalog
-from quakerate.catalog.usgs.history import History
+from quakerate.catalog.usgs.store import Store
+from quakerate.catalog.usgs.versions import CatalogVersions
 from quakerate.flows.terminal import progress
 from quakerate.sample import Sample
 from quakerate.study import Study
@@ -50,16 +51,16 @@ def report(study: Study) -> Published:
     return build_report(study, *load_catalog(study))
 
 
-def build_report(study: Study, catalog: Catalog, history: History | None) -> Published:
-    """Call this inside a flow."""
+def build_report(study: Study, catalog: Catalog, store: Store | None) -> Published:
+    """Call this inside a flow. `store` is the study's own, and is published with the report."""
     sample = select_events(catalog, study)
     progress.info(f"Analysing {len(sample.events):,} earthquakes")
-    finished = analyse(sample, study, history)
+    finished = analyse(sample, study, store.history if store else None)
     progress.info("Writing the report")
-    return publish_report(render_report(sample, whole(finished)), study.out)
+    return publish_report(render_report(sample, whole(finished)), study.out, store)
 
 
-def analyse(sample: Sample, study: Study, history: History | None) -> list[Section]:
+def analyse(sample: Sample, study: Study, history: CatalogVersions | None) -> list[Section]:
     """Every section. Results that several sections need are tasks of their own, and start first."""
     backtest = run_backtest.submit(sample)
     mainshocks = decluster.submit(sample)

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock
-
 from quakerate.atomic import stage, staging_name
 from quakerate.errors import InputError, QuakerateError
+from quakerate.locks import locked
+
+LOCK_SECONDS = 60.0
 
 HEADER = b"time,mag,interarrival_hours,interarrival_days,id,place,latitude,longitude,depth_km\n"
 
@@ -19,6 +20,8 @@ OUTPUTS = {
     "results.json": rb'\{\s*"format_version": \d+,\s*"run"',
     "index.html": rb'(?s).*<meta name="generator" content="quakerate ',
 }
+# What a study's next report is compared with. Each study that has used the folder has one.
+STUDY_STORE = ".quakerate-study-*.parquet"
 
 
 def prepare(folder: Path, inputs: Sequence[Path] = ()) -> None:
@@ -37,11 +40,13 @@ def prepare(folder: Path, inputs: Sequence[Path] = ()) -> None:
 
 
 def publish(folder: Path, files: Mapping[str, bytes]) -> None:
+    """`files` holds the `OUTPUTS` and, for a stored catalog, the study's store, which goes last."""
+    names = [*OUTPUTS, *(files.keys() - OUTPUTS.keys())]
     try:
         with _exclusive(folder):
-            for name in OUTPUTS:
+            for name in names:
                 stage(folder / name, files[name])
-            for name in OUTPUTS:
+            for name in names:
                 staging_name(folder / name).replace(folder / name)
     except OSError as error:
         raise QuakerateError(
@@ -51,7 +56,7 @@ def publish(folder: Path, files: Mapping[str, bytes]) -> None:
 
 @contextmanager
 def _exclusive(folder: Path) -> Iterator[None]:
-    with FileLock(folder / ".quakerate.lock"):
+    with locked(folder / ".quakerate.lock", guards=folder, seconds=LOCK_SECONDS):
         _refuse_foreign_files(folder)
         _settle(folder)
         try:
@@ -64,6 +69,12 @@ def _settle(folder: Path) -> None:
     """Finish renames that have begun; else drop whatever is staged."""
     staged = {folder / name: staging_name(folder / name) for name in OUTPUTS}
     first, *_, last = staged.values()
+    # A study's store moves on only if its page was in place, since only then could its changes be read.
+    for temporary in list(folder.glob(staging_name(folder / STUDY_STORE).name)):
+        if last.exists():
+            temporary.unlink()
+        else:
+            temporary.replace(folder / temporary.stem.removeprefix("."))
     # The first file is renamed only once all are staged. Dropping goes last to first, to keep that true.
     if last.exists() and not first.exists():
         for path, temporary in staged.items():

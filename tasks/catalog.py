@@ -2,16 +2,16 @@
 
 from quakerate.catalog.model import Catalog
 from quakerate.catalog.selection import select
-from quakerate.catalog.source import find_catalog
-from quakerate.catalog.usgs.history import History
+from quakerate.catalog.source import find_source
+from quakerate.catalog.usgs.store import Store
 from quakerate.sample import Sample
 from quakerate.study import Study
 from quakerate.tasks.section import step
 
 
 @step
-def load_catalog(study: Study) -> tuple[Catalog, History | None]:
-    return find_catalog(study)
+def load_catalog(study: Study) -> tuple[Catalog, Store | None]:
+    return find_source(study)
 
 
 @step

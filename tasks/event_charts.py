@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from quakerate.catalog.geometry import Box
-from quakerate.catalog.listing import EVENT_PAGE, has_usgs_page
+from quakerate.catalog.named_events import EVENT_PAGE, has_usgs_page
 from quakerate.core import Floats
 from quakerate.sample import Sample
 from quakerate.tasks.axes import Axis, Spec, numbers

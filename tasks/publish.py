@@ -8,6 +8,7 @@ from pathlib import Path
 from prefect.artifacts import create_table_artifact
 
 from quakerate import outputs
+from quakerate.catalog.usgs.store import Store
 from quakerate.export import events_csv
 from quakerate.sample import Sample
 from quakerate.tasks.page import headlines, page
@@ -46,8 +47,8 @@ def render_report(sample: Sample, sections: Sequence[Section]) -> Rendered:
 
 
 @step
-def publish_report(rendered: Rendered, folder: Path) -> Published:
-    outputs.publish(folder, rendered.files)
+def publish_report(rendered: Rendered, folder: Path, store: Store | None = None) -> Published:
+    outputs.publish(folder, {**rendered.files, **({store.path.name: store.encoded} if store else {})})
     rows = [{"question": question, "answer": answer} for question, answer in rendered.answers.items()]
     create_table_artifact(
         rows, key="quakerate-headline", description=f"From {rendered.n_events:,} earthquakes"

@@ -6,6 +6,7 @@ from typing import Self
 import pandas as pd
 
 from quakerate.catalog.geometry import Box
+from quakerate.core import Bools
 
 # The map, declustering, ETAS and the completeness check look beyond the study's own events.
 MARGIN_DEGREES = 1.5
@@ -28,6 +29,14 @@ class Scope:
             box.padded(MARGIN_DEGREES),
             round(min_magnitude - MAGNITUDES_BELOW, 6),
         )
+
+    def contains(self, events: pd.DataFrame) -> Bools:
+        within: Bools = ((events["time"] >= self.start) & (events["mag"] >= self.magnitude_floor)).to_numpy()
+        return within & self.box.contains(events["longitude"], events["latitude"])
+
+    @property
+    def square_degrees(self) -> float:
+        return (self.box.east - self.box.west) * (self.box.north - self.box.south)
 
     def holds(self, other: "Scope") -> bool:
         return (

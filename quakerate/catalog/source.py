@@ -4,8 +4,9 @@ from quakerate.catalog.bundled import SAMPLE_COVERAGE, sample_catalog
 from quakerate.catalog.files import read_catalog
 from quakerate.catalog.geometry import Box
 from quakerate.catalog.model import Catalog, Period
-from quakerate.catalog.usgs.history import History
-from quakerate.catalog.usgs.store import list_stores, open_store
+from quakerate.catalog.usgs.store import Store, list_stores, open_store
+from quakerate.catalog.usgs.study_store import next_store
+from quakerate.catalog.usgs.versions import CatalogVersions
 from quakerate.errors import InputError
 from quakerate.options import SELECTION_OPTIONS, command_line
 from quakerate.study import Study
@@ -13,27 +14,35 @@ from quakerate.study import Study
 WHOLE_REGION = 0.999
 
 
-def find_catalog(study: Study) -> tuple[Catalog, History | None]:
-    """The catalog and, if it is a stored one, its past refreshes."""
+def find_catalog(study: Study) -> tuple[Catalog, CatalogVersions | None]:
+    """The catalog and, if it is a stored one, the study's history of refreshes."""
+    catalog, store = find_source(study)
+    return catalog, store.history if store else None
+
+
+def find_source(study: Study) -> tuple[Catalog, Store | None]:
+    """The catalog and, if it is a stored one, the study's own store, to be published with its report."""
     if study.input:
         return read_catalog(*study.input, date_order=study.date_order), None
 
-    region, start = study.area(), study.start_or_default()
+    region, start, scope = study.area(), study.start_or_default(), study.scope()
+    for info in list_stores(study.data_dir, study.usgs_url, scope):
+        if info.scope.holds(scope):
+            store = next_store(study, open_store(info.path), refreshed=False)
+            return store.catalog(), store
 
     def reaches(box: Box | None, period: Period) -> bool:
         overlaps = start < period.end and (study.end is None or study.end > period.start)
         return overlaps and box is not None and region.share_inside(box) >= WHOLE_REGION
 
-    stores = [
-        store
-        for store in list_stores(study.data_dir, study.usgs_url)
-        if reaches(store.scope.box, Period(store.scope.start, store.watermark))
-    ]
-    # A store that would cut the window or raise the threshold is a last resort, however fresh.
-    whole = [s for s in stores if s.scope.start <= start and s.scope.magnitude_floor <= study.min_magnitude]
-    if stores:
-        store = open_store((whole or stores)[0].path)
-        return store.catalog(), store.history
+    # Every store must now be readable, since a damaged one may be the one that served this study.
+    stores = list_stores(study.data_dir, study.usgs_url)
+    if any(reaches(info.scope.box, Period(info.scope.start, info.watermark)) for info in stores):
+        raise InputError(
+            f"No stored catalog holds all that this study needs: {region.name} and its surroundings, from "
+            f"{scope.start.date()}, down to magnitude {scope.magnitude_floor:g}. "
+            f"Get it with: {refresh_command(study)}"
+        )
     if reaches(SAMPLE_COVERAGE.box, SAMPLE_COVERAGE.period):
         return sample_catalog(), None
     raise InputError(

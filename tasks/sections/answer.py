@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from quakerate.catalog.overview import Calendar, calendar
-from quakerate.catalog.usgs.history import History
+from quakerate.catalog.usgs.versions import CatalogVersions
 from quakerate.core import DAYS_PER_YEAR
 from quakerate.sample import Sample
 from quakerate.seismicity.forecast import SHORTEST_YEAR_DAYS
@@ -33,7 +33,7 @@ _STALE_UNSCHEDULED = timedelta(days=7)
 def answer_section(
     sample: Sample,
     study: Study,
-    history: History | None,
+    history: CatalogVersions | None,
     rate: WindowRate,
     mainshocks: Mainshocks | Unavailable,
 ) -> Section:
@@ -56,7 +56,7 @@ def answer_section(
     )
 
 
-def _stale_after(history: History) -> pd.Timestamp:
+def _stale_after(history: CatalogVersions) -> pd.Timestamp:
     times = [refresh.watermark for refresh in history.refreshes[-6:]]
     if len(times) < 3:
         return times[-1] + _STALE_UNSCHEDULED

@@ -1,10 +1,10 @@
-"""What the latest refresh changed, and how the headline has moved over past refreshes."""
+"""What changed since the study's last report, and how the headline has moved over past refreshes."""
 
 import numpy as np
 import pandas as pd
 
-from quakerate.catalog.usgs.changes import PastEstimate, study_history
-from quakerate.catalog.usgs.history import History
+from quakerate.catalog.usgs.changes import PastEstimate, since_last_report
+from quakerate.catalog.usgs.versions import CatalogVersions
 from quakerate.core import DAYS_PER_YEAR
 from quakerate.sample import Sample
 from quakerate.tasks.charts import Axis, Chart, Colour, chart, line, points
@@ -14,11 +14,11 @@ MOST_DOTS = 60
 
 
 @step
-def changes_section(sample: Sample, history: History | None) -> Section:
+def changes_section(sample: Sample, history: CatalogVersions | None) -> Section:
     """Files and the bundled sample have no history, and their report has no such section."""
     if history is None:
         return Section("changes", {"history": None})
-    past = study_history(sample, history)
+    past = since_last_report(sample, history)
     rates = [estimate.window_rate for estimate in past.refreshes]
     results = {
         **vars(past),

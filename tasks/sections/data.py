@@ -1,6 +1,6 @@
 """The events: where, when, how large, and what was left out."""
 
-from quakerate.catalog.listing import largest, listed
+from quakerate.catalog.named_events import largest, listed
 from quakerate.catalog.overview import calendar, just_outside, likely_duplicates
 from quakerate.sample import Sample
 from quakerate.tasks.charts import Axis, Chart, Colour, chart

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from quakerate.catalog.listing import listed
+from quakerate.catalog.named_events import listed
 from quakerate.core import Bools, Floats, Ints
 from quakerate.inference.intervals import closed_form_intervals
 from quakerate.inference.periods import poisson_interval

@@ -2,9 +2,10 @@ import errno
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from quakerate import outputs
-from quakerate.atomic import stage
+from quakerate.atomic import stage, staging_name
 from quakerate.errors import InputError, QuakerateError
 from quakerate.outputs import HEADER
 
@@ -61,6 +62,29 @@ def test_the_next_run_mends_a_kill_at_any_step(folder, staged, renamed):
             temporary.replace(folder / name)
     outputs.prepare(folder)
     assert contents(folder) == edition(b"new" if renamed else b"old")
+
+
+@pytest.mark.parametrize(("staged", "renamed"), [(3, 0), (4, 0), (4, 1), (4, 2), (4, 3)])
+def test_after_a_kill_a_studys_store_moves_on_only_if_its_page_was_in_place(folder, staged, renamed):
+    store = outputs.STUDY_STORE.replace("*", "1")
+    outputs.publish(folder, edition(b"old") | {store: b"old"})
+    files = list((edition(b"new") | {store: b"new"}).items())
+    for name, data in files[:staged]:
+        stage(folder / name, data)
+    for name, _ in files[:renamed]:
+        staging_name(folder / name).replace(folder / name)
+    outputs.prepare(folder)
+    page, kept = b"new" if renamed else b"old", b"new" if renamed == 3 else b"old"
+    assert contents(folder) == edition(page) | {store: kept}
+
+
+def test_the_wait_for_a_folder_ends(folder, monkeypatch):
+    monkeypatch.setattr(outputs, "LOCK_SECONDS", 0.05)
+    with FileLock(folder / ".quakerate.lock"):
+        for use in (outputs.prepare, lambda folder: outputs.publish(folder, edition(b"new"))):
+            with pytest.raises(QuakerateError, match="Another run still holds the lock"):
+                use(folder)
+    assert contents(folder) == edition(b"old")
 
 
 def test_a_full_disk_leaves_the_previous_report(folder, monkeypatch):

@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 
 from quakerate.catalog.selection import select
-from quakerate.catalog.usgs.changes import study_history
+from quakerate.catalog.usgs.changes import since_last_report
 from quakerate.study import Study
 from quakerate.tasks.results import gather
 from quakerate.tasks.sections.changes import changes_section
-from support.mirror import Mirror
+from support.mirror import Mirror, scattered
 from support.pages import page_html, page_text
 from support.standin_events import DAY_MS, Event
 
@@ -20,7 +20,8 @@ def section(store, study=None):
 
 
 def causes(changes):
-    assert changes.count == len(changes.largest)
+    assert changes.count == len(changes.all)
+    assert set(changes.all) == set(changes.largest)
     return {change.event.id: change.cause for change in changes.largest}
 
 
@@ -50,7 +51,7 @@ def changed(service, mirror):
 
 
 def test_each_kind_of_change_is_told_apart(changed):
-    past = study_history(select(changed.catalog(), Study()), changed.history)
+    past = since_last_report(select(changed.catalog(), Study()), changed.history)
     assert causes(past.added) == {"nc900": "new", "nc901": "late", "nc8": "revised"}
     assert causes(past.revised) == {"nc1": "revised", "ci2": "revised"}
     assert causes(past.removed) == {"nc4": "gone", "nc5": "merged"} | dict.fromkeys(
@@ -74,17 +75,23 @@ def test_the_page_says_what_happened(changed):
 
 
 def test_first_and_quiet_refreshes(mirror):
-    assert "first download" in page_text(*section(mirror.refresh()))
+    assert "first report" in page_text(*section(mirror.refresh()))
     assert "None of this study’s earthquakes" in page_text(*section(mirror.refresh(days=1)))
 
 
-def test_a_long_list_is_cut_and_says_so(service, mirror):
+def test_a_long_list_is_folded_and_a_huge_one_stops_on_the_page(service, mirror):
+    service.serve(scattered(600))
     mirror.refresh()
-    for number in range(40):
-        service.revise(f"nc{number}", mag=6 + number / 100)
+    for number in range(600):
+        service.revise(f"nc{number}", mag=9 - number / 1000)
     sample, shown = section(mirror.refresh(days=1))
-    assert "Revised: the 25 largest of 40" in page_text(sample, shown)
-    assert shown.results["history"]["revised"].largest[0].event.id == "nc39"
+    revised = shown.results["history"]["revised"]
+    assert [change.event.id for change in revised.all] == [f"nc{n}" for n in reversed(range(600))]
+    assert [change.event.id for change in revised.largest] == [f"nc{n}" for n in range(25)]
+    above, folded = page_html(sample, shown).split("<summary>490 more revised</summary>")
+    assert (above.count('<tr><th scope="row">'), folded.count('<tr><th scope="row">')) == (10, 490)
+    assert "The largest of the 600 is the M9.0" in above
+    assert "All 600 are in" in folded
 
 
 def test_files_have_no_such_section(bundled):
@@ -111,7 +118,7 @@ def test_the_replay_gives_each_study_the_rates_that_it_gave_at_the_time(service,
         for study, rates in zip(studies, given, strict=True):
             sample = select(store.catalog(), study)
             rates.append((len(sample.events), len(sample.events) / sample.window_days))
-            past = study_history(sample, store.history)
+            past = since_last_report(sample, store.history)
             assert [(each.n_events, each.window_rate) for each in past.refreshes] == rates
             assert not step or rates[-2][0] + past.added.count - past.removed.count == rates[-1][0]
         names = rng.sample(sorted(service.events), 22)

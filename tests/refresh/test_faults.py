@@ -7,14 +7,16 @@ from itertools import pairwise
 import pandas as pd
 import pytest
 import requests
+from filelock import FileLock
 
 from quakerate.catalog.geometry import Box
 from quakerate.catalog.usgs.client import Client, Patience
 from quakerate.catalog.usgs.store import open_store
 from quakerate.catalog.usgs.sync import sync
 from quakerate.errors import QuakerateError
+from quakerate.study import Study
 from support.mirror import SCOPE, Mirror, held, scattered
-from support.standin import CACHE_MS, RETRY_AFTER, StandIn
+from support.standin import CACHE_MS, RETRY_AFTER, TRICKLES, StandIn
 from support.standin_events import DAY_MS, Event, milliseconds
 
 PASSING = {
@@ -137,6 +139,65 @@ def test_an_address_that_gives_only_web_pages_is_given_up_quickly(service, mirro
     assert sum(mirror.waits) < 10
 
 
+@pytest.mark.parametrize("fault", TRICKLES)
+@pytest.mark.parametrize(("matching", "requests_made"), [("", 1), ("orderby", 4)])
+def test_a_service_that_trickles_meets_the_deadline(service, mirror, fault, matching, requests_made):
+    mirror.refresh()
+    before = mirror.files()
+    service.trickle_seconds = 0.01
+    mirror.be(deadline=0.4)
+    service.fail(fault, matching=matching)
+    with pytest.raises(QuakerateError, match=r"did not finish an answer within 0\.4 s"):
+        mirror.refresh(days=1)
+    assert len(service.requests) == requests_made
+    assert mirror.files() == before
+    service.mend()
+    mirror.be(deadline=Patience().deadline)
+    assert held(mirror.refresh()) == mirror.truth()
+
+
+def test_the_wait_for_a_store_ends(mirror, monkeypatch):
+    path = mirror.refresh().path
+    monkeypatch.setattr("quakerate.catalog.usgs.store.LOCK_SECONDS", 0.05)
+    with FileLock(path.with_suffix(".lock")), pytest.raises(QuakerateError, match=f"lock on .*{path.name}"):
+        mirror.refresh()
+
+
+def test_the_span_that_works_is_remembered(service, mirror):
+    service.longest_days = 366
+    for days in (0, 1):
+        service.timed_out = 0
+        assert held(mirror.refresh(days=days)) == mirror.truth()
+        assert 0 < service.timed_out <= len(service.requests) / 6
+
+
+def test_a_bad_minute_does_not_keep_searches_short(service, mirror):
+    service.fail("504", times=10, matching="orderby")
+    assert held(mirror.refresh()) == mirror.truth()
+    assert len(service.requests) < 40
+
+
+def test_geojson_without_metadata_is_given_up_at_once(service, mirror):
+    service.fail("no-metadata")
+    with pytest.raises(QuakerateError, match="not a service that quakerate can use"):
+        mirror.refresh()
+    assert (len(service.requests), mirror.waits) == (1, [])
+
+
+def test_a_deleted_record_does_not_replace_the_live_event_that_it_names(service, mirror, monkeypatch):
+    mirror.refresh()
+    service.events["us1"] = replace(service.events["nc5"], id="us1", other_ids=("nc5",))
+    service.delete("us1")
+    get = requests.Session.get
+
+    def with_deleted(self, url, params, **more):
+        extra = {"includedeleted": "true"} if "updatedafter" in params else {}
+        return get(self, url, params=params | extra, **more)
+
+    monkeypatch.setattr(requests.Session, "get", with_deleted)
+    assert "nc5" in held(mirror.refresh(days=1))
+
+
 def test_requests_are_paced(service, mirror):
     mirror.be(pause=Patience().pause)
     mirror.refresh()
@@ -234,6 +295,13 @@ def test_a_null_magnitude_that_slips_through_is_missing_not_zero(service, monkey
     with Client(service.url, SCOPE) as client:
         events = client.events(pd.Timestamp(0, tz="UTC"), pd.Timestamp(DAY_MS, unit="ms", tz="UTC"))
     assert events["mag"].isna().tolist() == [True]
+
+
+def test_the_western_hemisphere_with_its_margin(service, tmp_path):
+    places = {"margin": 179.0, "west": -175.0, "greenwich": 1.0, "far": 90.0}
+    service.serve([Event(name, milliseconds("2001-01-01"), longitude=east) for name, east in places.items()])
+    mirror = Mirror(service, tmp_path, Study(bbox=(-180, -90, 0, 90)).scope())
+    assert set(held(mirror.refresh())) == {"margin", "west", "greenwich"}
 
 
 def test_a_scope_across_the_antimeridian(service, tmp_path):

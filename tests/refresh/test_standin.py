@@ -66,7 +66,14 @@ def test_over_the_cap_a_query_fails_and_a_count_or_a_limit_does_not(three):
 
 
 @pytest.mark.parametrize(
-    "query", [{"colour": "red"}, {"format": "json"}, {"minlatitude": 5, "maxlatitude": 4}]
+    "query",
+    [
+        {"colour": "red"},
+        {"format": "json"},
+        {"minlatitude": 5, "maxlatitude": 4},
+        {"minlongitude": 178.5, "maxlongitude": 361.5},
+        {"minlongitude": -361.5, "maxlongitude": -178.5},
+    ],
 )
 def test_bad_parameters(three, query):
     assert get(three.url, "query", **query).status_code == 400

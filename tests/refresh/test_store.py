@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from quakerate.catalog.model import COLUMNS
-from quakerate.catalog.usgs import history as histories
+from quakerate.catalog.usgs import versions as histories
 from quakerate.catalog.usgs.store import list_stores, open_store
 from quakerate.errors import QuakerateError
 from support.mirror import SCOPE, Mirror, held, scattered

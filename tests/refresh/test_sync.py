@@ -86,7 +86,7 @@ class Upheaval:
 @pytest.mark.parametrize("seed", range(6))
 def test_random_changes_leave_the_store_equal_to_a_fresh_download(seed, tmp_path, monkeypatch):
     # So that a small catalog is narrowed down by counts as a large one is.
-    monkeypatch.setattr("quakerate.catalog.usgs.listing.FEW_ENOUGH", 40)
+    monkeypatch.setattr("quakerate.catalog.usgs.windows.FEW_ENOUGH", 40)
     rng = random.Random(seed)
     outside = [replace(event, id=f"small{event.id}", mag=2.0) for event in scattered(30, seed=99)]
     with StandIn(scattered(150, seed=seed) + outside, cap=90, empty_is_204=seed % 2 == 1) as service:
@@ -184,7 +184,7 @@ def test_a_live_event_that_another_lists_among_its_ids_is_kept(service, mirror):
 
 
 def test_an_old_deletion_is_found_without_listing_everything(service, mirror, monkeypatch):
-    monkeypatch.setattr("quakerate.catalog.usgs.listing.FEW_ENOUGH", 0)
+    monkeypatch.setattr("quakerate.catalog.usgs.windows.FEW_ENOUGH", 0)
     mirror.refresh()
     service.delete("nc20")
     assert held(mirror.refresh(days=1)) == mirror.truth()

@@ -12,8 +12,9 @@ import time
 from dataclasses import dataclass, replace
 from email.utils import format_datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
 
-from support.standin_events import milliseconds, moment, read_events
+from support.standin_events import DAY_MS, milliseconds, moment, read_events
 from support.standin_service import BASE_PATH, CAP, HTML, JSON, Answer, answer, error
 
 CACHE_MS = 60_000
@@ -31,6 +32,12 @@ def _error(status, message, **headers):
 def _short(good, *_):
     document = json.loads(good.body)
     document["features"] = document.get("features", [])[:-1]
+    return replace(good, body=json.dumps(document))
+
+
+def _no_metadata(good, *_):
+    document = json.loads(good.body)
+    document.pop("metadata", None)
     return replace(good, body=json.dumps(document))
 
 
@@ -52,6 +59,8 @@ WRONG_ANSWERS = {
     "html": _page(200, "Sign in to this network"),
     "204": lambda *_: Answer(204),
     "json-error": _json_error,
+    # GeoJSON as other services write it.
+    "no-metadata": _no_metadata,
     # Well formed, with one feature fewer than its own count.
     "short": _short,
     # Whole as HTTP, with the rows stopping midway.
@@ -60,7 +69,20 @@ WRONG_ANSWERS = {
 # No answer until the server stops; half a body and then silence; half a body and then a closed connection;
 # a closed connection.
 BROKEN_CONNECTIONS = ("timeout", "stall", "cut", "drop")
-FAULTS = (*WRONG_ANSWERS, *BROKEN_CONNECTIONS)
+# A byte every `trickle_seconds` without end, after these bytes.
+TRICKLES = {
+    "trickle-head": b"HTTP/1.1 200 OK\r\nServer: ",
+    "trickle-body": b"HTTP/1.1 200 OK\r\nContent-Length: 1000000\r\n\r\n",
+}
+FAULTS = (*WRONG_ANSWERS, *BROKEN_CONNECTIONS, *TRICKLES)
+
+
+def _days_searched(target):
+    query = dict(parse_qsl(urlsplit(target).query))
+    try:
+        return (milliseconds(query["endtime"]) - milliseconds(query["starttime"])) / DAY_MS
+    except (KeyError, ValueError):
+        return 0
 
 
 @dataclass
@@ -77,6 +99,9 @@ class StandIn:
     def __init__(self, events, *, clock=None, port=0, cap=CAP, empty_is_204=False, caches=False, runs=False):
         self.serve(events, clock=clock)
         self.cap, self.empty_is_204, self.caches, self.runs = cap, empty_is_204, caches, runs
+        self.trickle_seconds = 30
+        # Searches of more days than this get a 504, and are counted.
+        self.longest_days, self.timed_out = float("inf"), 0
         # The target of every request so far.
         self.requests = []
         self.last_headers = {}
@@ -138,6 +163,8 @@ class StandIn:
         with self._lock:
             self.requests.append(target)
             now, fault = self.now, self._next_fault(target)
+            if _days_searched(target) > self.longest_days:
+                fault, self.timed_out = "504", self.timed_out + 1
             made, due = self._cache.get(target, (now, None))
             if due is None or not 0 <= now - made < CACHE_MS:
                 made, events = now, list(self.events.values())
@@ -171,12 +198,16 @@ class _Handler(BaseHTTPRequestHandler):
         standin = self.server.standin
         standin.last_headers = self.headers
         due, fault = standin.respond(self.path)
-        if fault not in ("timeout", "drop"):
+        if fault in TRICKLES:
+            self.wfile.write(TRICKLES[fault])
+            while not standin.stopping.wait(standin.trickle_seconds):
+                self.wfile.write(b" ")
+        elif fault not in ("timeout", "drop"):
             body = self._send_head(due, standin.now)
             self.wfile.write(body[: len(body) // 2] if fault in BROKEN_CONNECTIONS else body)
         if fault in ("timeout", "stall"):
             standin.stopping.wait()
-        if fault in BROKEN_CONNECTIONS:
+        if fault in (*BROKEN_CONNECTIONS, *TRICKLES):
             self.close_connection = True
 
     def _send_head(self, due, now):

@@ -1,20 +1,22 @@
-"""A store's history as one study sees it. Other studies of the same store see other changes."""
+"""How a study's events differ from those of its last report, and the rate that each report gave."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from quakerate.catalog.geometry import distance_km
-from quakerate.catalog.listing import Event, listed
-from quakerate.catalog.usgs.history import History
+from quakerate.catalog.named_events import Event, listed
+from quakerate.catalog.usgs.versions import CatalogVersions
 from quakerate.core import Bools
 from quakerate.sample import DAY, Sample
 
-# new: it happened after the previous refresh. late: it happened before, and was not listed then.
-# revised: both refreshes list it. merged: it is now part of another event. gone: it is no longer listed.
+# new: it happened after the last report's data. late: it happened before, and was not listed then.
+# revised: it was listed both times. merged: it is now part of another event. gone: it is no longer listed.
 Cause = Literal["new", "late", "revised", "merged", "gone"]
+
+N_LARGEST = 25
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Revision:
 
 
 @dataclass(frozen=True)
-class Change:
+class EventChange:
     event: Event
     cause: Cause
     revision: Revision | None
@@ -38,11 +40,12 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Changes:
-    """`largest` holds the largest few of the `count` events."""
+class EventChanges:
+    """`all` is newest first. `largest` holds the largest few of them."""
 
     count: int
-    largest: tuple[Change, ...]
+    all: tuple[EventChange, ...]
+    largest: tuple[EventChange, ...]
 
 
 @dataclass(frozen=True)
@@ -53,41 +56,45 @@ class PastEstimate:
 
 
 @dataclass(frozen=True)
-class StudyHistory:
+class SinceLastReport:
+    # When the last report's data were retrieved. None in a study's first report.
     previous_refresh_at: pd.Timestamp | None
-    added: Changes
-    revised: Changes
-    removed: Changes
-    # The headline rate that this study would have given at each refresh, the latest included.
+    added: EventChanges
+    revised: EventChanges
+    removed: EventChanges
+    # The headline rate of each report, this one included.
     refreshes: tuple[PastEstimate, ...]
 
 
-def study_history(sample: Sample, history: History, *, most_listed: int = 25) -> StudyHistory:
+def since_last_report(sample: Sample, history: CatalogVersions) -> SinceLastReport:
+    """`history` is the study's own, and ends with the data of `sample`."""
     versions, in_study = history.versions, _in_study(sample, history.versions)
     estimates = _past_estimates(sample, history, in_study)
     if len(history.refreshes) < 2:
-        return StudyHistory(None, Changes(0, ()), Changes(0, ()), Changes(0, ()), estimates)
+        nothing = EventChanges(0, (), ())
+        return SinceLastReport(None, nothing, nothing, nothing, estimates)
 
     previous, changes = history.refreshes[-2].watermark, history.changes()
     # A missing side is row -1, which falls on the appended False.
     was, stands = (np.append(in_study, False)[changes[side].to_numpy()] for side in ("before", "after"))
 
-    def described(chosen: Bools, side: str) -> Changes:
-        rows = changes[chosen]
-        rows = rows.iloc[np.argsort(-versions["mag"].to_numpy()[rows[side]], kind="stable")[:most_listed]]
+    def described(chosen: Bools, side: str) -> EventChanges:
+        # Versions are in order of time.
+        rows = changes[chosen].sort_values(side, ascending=False)
         events = listed(versions.iloc[rows[side].to_numpy()])
-        largest = []
-        for event, before, after, heir in zip(events, *(rows[name] for name in rows), strict=True):
+        olds, news = (versions.iloc[rows[each].to_numpy()].itertuples() for each in ("before", "after"))
+        found = []
+        for event, old, new, (before, after, heir) in zip(events, olds, news, rows.to_numpy(), strict=True):
             if before < 0:
-                largest.append(Change(event, "new" if event.time >= previous else "late", None, None))
+                found.append(EventChange(event, "new" if event.time >= previous else "late", None, None))
             elif after < 0:
-                largest.append(Change(event, "merged" if heir else "gone", None, heir or None))
+                found.append(EventChange(event, "merged" if heir else "gone", None, heir or None))
             else:
-                revision = _revision(versions.iloc[before], versions.iloc[after])
-                largest.append(Change(event, "revised", revision, None))
-        return Changes(int(chosen.sum()), tuple(largest))
+                found.append(EventChange(event, "revised", _revision(old, new), None))
+        largest = sorted(found, key=lambda change: -change.event.mag)[:N_LARGEST]
+        return EventChanges(len(found), tuple(found), tuple(largest))
 
-    return StudyHistory(
+    return SinceLastReport(
         previous_refresh_at=previous,
         added=described(stands & ~was, "after"),
         revised=described(stands & was, "after"),
@@ -110,7 +117,7 @@ def _in_study(sample: Sample, versions: pd.DataFrame) -> Bools:
     return in_study
 
 
-def _past_estimates(sample: Sample, history: History, in_study: Bools) -> tuple[PastEstimate, ...]:
+def _past_estimates(sample: Sample, history: CatalogVersions, in_study: Bools) -> tuple[PastEstimate, ...]:
     begun, ended = (np.sort(history.versions[name][in_study]) for name in ("first_refresh", "last_refresh"))
     estimates = []
     for refresh in history.refreshes:
@@ -121,15 +128,16 @@ def _past_estimates(sample: Sample, history: History, in_study: Bools) -> tuple[
     return tuple(estimates)
 
 
-def _revision(old: pd.Series, new: pd.Series) -> Revision:
-    differs = (old != new) & (old.notna() | new.notna())
-    pairs = {name: (old[name], new[name]) for name in old.index[differs]}
-    moved_km = float(distance_km(old["longitude"], old["latitude"], new["longitude"], new["latitude"]))
+def _revision(old: Any, new: Any) -> Revision:
+    def pair(name: str) -> tuple[Any, Any] | None:
+        was, now = getattr(old, name), getattr(new, name)
+        return None if was == now or (pd.isna(was) and pd.isna(now)) else (was, now)
+
     return Revision(
-        mag=pairs.get("mag"),
-        id=pairs.get("id"),
-        type=pairs.get("type"),
-        depth_km=pairs.get("depth_km"),
-        moved_km=moved_km if moved_km > 0 else None,
-        shifted_seconds=(new["time"] - old["time"]).total_seconds() or None,
+        mag=pair("mag"),
+        id=pair("id"),
+        type=pair("type"),
+        depth_km=pair("depth_km"),
+        moved_km=float(distance_km(old.longitude, old.latitude, new.longitude, new.latitude)) or None,
+        shifted_seconds=(new.time - old.time).total_seconds() or None,
     )

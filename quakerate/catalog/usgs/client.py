@@ -3,8 +3,10 @@
 import json
 import logging
 import re
+import threading
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any, Self, TypeVar
@@ -29,6 +31,11 @@ log = logging.getLogger("quakerate.progress")
 SHORTEST_OVER_CAP = pd.Timedelta(seconds=1)
 SHORTEST_SLOW = pd.Timedelta(days=1)
 
+# After a slow search, as long a one is tried again only after this many answers; twice as many each time.
+ANSWERS_BEFORE_WIDENING = 8
+# A service that trickles will do so for any search, and each try costs a whole deadline.
+MOST_HALVINGS_AT_DEADLINE = 2
+
 _LOOPBACK = re.compile(r"localhost|::1|127(\.\d+){3}")
 _CHECK_URL = "Check --usgs-url, which is the base URL of the service, ending before /query."
 
@@ -40,6 +47,8 @@ class Patience:
     pause: float = 1.0
     connect_timeout: float = 10.0
     read_timeout: float = 90.0
+    # For a whole request. The timeouts start afresh with each byte.
+    deadline: float = 120.0
     # Errors are cached for a minute, and the rate limit counts over five.
     after_error: Sequence[float] = (2, 8, 25, 65)
     after_rate_limit: Sequence[float] = (10, 30, 90, 180)
@@ -51,6 +60,10 @@ class Patience:
 
 class TooWide(Exception):
     """The service cannot answer this search, and may answer its halves."""
+
+
+class _NotComCat(Exception):
+    """A whole answer, of a kind that asking again will not change."""
 
 
 class _TryAgain(Exception):
@@ -70,6 +83,9 @@ class Client:
         is_local = _LOOPBACK.fullmatch(urlsplit(url).hostname or "") is not None
         self._patience = patience or (Patience(pause=0) if is_local else Patience())
         self._has_answered = False
+        self._overruns = 0
+        self._working_span = SHORTEST_SLOW
+        self._narrow_for, self._next_narrow_for = 0, ANSWERS_BEFORE_WIDENING
         self._session = requests.Session()
         self._session.headers["User-Agent"] = f"quakerate/{__version__} (earthquake rate reports)"
         # A proxy named in the environment cannot reach this machine's loopback.
@@ -104,6 +120,8 @@ class Client:
         more: dict[str, str],
         read: Callable[[requests.Response], T],
     ) -> T:
+        if self._narrow_for > 0 and end - start > self._working_span:
+            raise TooWide
         # Not urllib3's Retry, which sees neither a broken body nor a search that needs halving.
         query = parameters(self.scope, start, end) | more
         failures = 0
@@ -138,14 +156,20 @@ class Client:
             raise _TryAgain("sent a web page in place of data", waits)
         self._has_answered = True
         if status in (200, 204):
+            self._narrow_for -= 1
             try:
                 return read(response)
+            except _NotComCat as error:
+                what = "sends none of USGS's metadata, so it is not a service that quakerate can use"
+                raise self._error(what, _CHECK_URL) from error
             except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
                 raise _TryAgain("sent an incomplete or malformed answer", patience.after_error) from error
         is_over_cap = status == 413 or (status == 400 and "exceeds search limit" in response.text)
         is_slow = status == 504 or (status == 503 and "is full" in response.text)
-        if (is_over_cap and span > SHORTEST_OVER_CAP) or (is_slow and span > SHORTEST_SLOW):
+        if is_over_cap and span > SHORTEST_OVER_CAP:
             raise TooWide
+        if is_slow:
+            self._halve_if_long(span)
         what = f"answered {status}{_explanation(response)}"
         if status == 429:
             raise _TryAgain(f"{what} (too many requests)", patience.after_rate_limit, asked=_asked(response))
@@ -158,7 +182,14 @@ class Client:
         self.requests_made += 1
         timeout = (patience.connect_timeout, patience.read_timeout)
         try:
-            return self._session.get(f"{self.url}/{endpoint}", params=query, timeout=timeout)
+            url = f"{self.url}/{endpoint}"
+            return _within(patience.deadline, lambda: self._session.get(url, params=query, timeout=timeout))
+        except TimeoutError as error:
+            self._overruns += 1
+            if self._overruns <= MOST_HALVINGS_AT_DEADLINE:
+                self._halve_if_long(span)
+            what = f"did not finish an answer within {patience.deadline:g} s"
+            raise self._error(what, "Check the network, or try again later.") from error
         except requests.exceptions.SSLError as error:
             waits = patience.after_error if self._has_answered else ()
             raise _TryAgain("could not be reached over a trusted TLS connection", waits) from error
@@ -167,8 +198,7 @@ class Client:
         except (requests.ConnectionError, requests.Timeout) as error:
             # requests reports a timeout in the middle of a body as a ConnectionError.
             if any(isinstance(cause, ReadTimeoutError) for cause in error.args):
-                if span > SHORTEST_SLOW:
-                    raise TooWide from error
+                self._halve_if_long(span)
                 raise _TryAgain(
                     f"was silent for {patience.read_timeout:g} s", patience.after_error
                 ) from error
@@ -177,13 +207,37 @@ class Client:
         except (requests.RequestException, LocationValueError) as error:
             raise self._error(f"cannot be asked: {str(error).rstrip('.')}", _CHECK_URL) from error
 
+    def _halve_if_long(self, span: pd.Timedelta) -> None:
+        """Later searches keep to the half too, but not for good: the service may have had a bad minute."""
+        if span > SHORTEST_SLOW:
+            self._working_span = max(span / 2 + pd.Timedelta(seconds=1), SHORTEST_SLOW)
+            if self._narrow_for <= 0:
+                self._narrow_for, self._next_narrow_for = self._next_narrow_for, 2 * self._next_narrow_for
+            raise TooWide
+
     def _error(self, what: str, way_out: str) -> QuakerateError:
         return QuakerateError(f"The event service at {self.url} {what}. Nothing was changed. {way_out}")
+
+
+def _within(seconds: float, call: Callable[[], T]) -> T:
+    """Raises TimeoutError. requests has no deadline, and an executor's thread would hold up the exit."""
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(call())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return outcome.result(seconds)
 
 
 def _collection(response: requests.Response) -> dict[str, Any]:
     """Rows are streamed after the status is sent, so a 200 proves nothing."""
     document: dict[str, Any] = json.loads(response.content)
+    if not isinstance(document, dict) or not {"status", "generated"} <= set(document.get("metadata") or ()):
+        raise _NotComCat
     metadata, listed = document["metadata"], len(document["features"])
     if metadata["status"] != 200 or metadata.get("count", listed) != listed:
         raise ValueError("the features do not agree with the metadata")

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from quakerate.atomic import write_atomically
 from quakerate.catalog.usgs.client import Client
-from quakerate.catalog.usgs.history import EVENT_COLUMNS
-from quakerate.catalog.usgs.listing import Window, windows, with_progress
-from quakerate.catalog.usgs.store import read_table, reading, write_table
+from quakerate.catalog.usgs.store import encode_table, read_table, reading
+from quakerate.catalog.usgs.versions import EVENT_COLUMNS
+from quakerate.catalog.usgs.windows import Window, windows, with_progress
 from quakerate.errors import QuakerateError
 
 log = logging.getLogger("quakerate.progress")
@@ -46,7 +47,7 @@ class Download:
             self._folder.mkdir(exist_ok=True)
             times = {"start": window.start, "end": window.end, "begun_at": self.begun_at}
             header = {name: time.isoformat() for name, time in times.items()}
-            write_table(self._folder / f"{number:06}.parquet", header, window.events)
+            write_atomically(self._folder / f"{number:06}.parquet", encode_table(header, window.events))
             yield window
 
     def _load(self, part: Path) -> None:

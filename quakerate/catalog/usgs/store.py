@@ -7,8 +7,9 @@ import hashlib
 import json
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -17,16 +18,17 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from quakerate.atomic import write_atomically
 from quakerate.catalog.checksum import checksum
 from quakerate.catalog.geometry import Box
 from quakerate.catalog.model import COLUMNS, Catalog, Coverage, Origin, Period
 from quakerate.catalog.scope import Scope
-from quakerate.catalog.usgs.history import VERSION_COLUMNS, History, Refresh
 from quakerate.catalog.usgs.query import parameters
+from quakerate.catalog.usgs.versions import VERSION_COLUMNS, CatalogVersions, Refresh
 from quakerate.errors import InputError, QuakerateError
+from quakerate.locks import locked
 
 FORMAT_VERSION = 1
+LOCK_SECONDS = 300.0
 
 _HEADER = b"quakerate"
 _HEADER_CHECKSUM = b"quakerate.crc32"
@@ -40,12 +42,32 @@ class StoreInfo:
     # The service's clock when the latest refresh began. The store holds the events before it.
     watermark: pd.Timestamp
     listed_in_full_at: pd.Timestamp
+    # How many of the refreshes version 0.1.0 made, under which a study had no store of its own.
+    inherited_refreshes: int
 
 
 @dataclass(frozen=True, eq=False)
 class Store(StoreInfo):
-    history: History
-    sha256: str
+    history: CatalogVersions
+
+    @cached_property
+    def sha256(self) -> str:
+        return checksum(self.history.events)
+
+    @cached_property
+    def encoded(self) -> bytes:
+        header = {
+            "url": self.url,
+            "scope": _scope_fields(self.scope),
+            "watermark": self.watermark.isoformat(),
+            "listed_in_full_at": self.listed_in_full_at.isoformat(),
+            "inherited_refreshes": self.inherited_refreshes,
+            "sha256": self.sha256,
+            "refreshes": [
+                {**asdict(each), "watermark": each.watermark.isoformat()} for each in self.history.refreshes
+            ],
+        }
+        return encode_table(header, self.history.versions)
 
     def catalog(self) -> Catalog:
         events = self.history.events[list(COLUMNS)]
@@ -63,26 +85,51 @@ class Store(StoreInfo):
 
 
 def store_path(data_dir: Path, url: str, scope: Scope) -> Path:
-    return data_dir / f"{_prefix(url)}{_digest(json.dumps(_scope_fields(scope)))}.parquet"
+    return data_dir / f"{_prefix(url)}{digest(json.dumps(_scope_fields(scope)))}.parquet"
 
 
-def list_stores(data_dir: Path, url: str) -> list[StoreInfo]:
-    """The stores of one service, freshest first. Only their headers are read."""
+def list_stores(data_dir: Path, url: str, needed: Scope | None = None) -> list[StoreInfo]:
+    """The stores of one service, freshest first. Only their headers are read.
+
+    Given the scope that is `needed`, an unreadable store of another scope is passed over.
+    """
     try:
         # Not glob, to which a folder that may not be read is an empty one.
         paths = [path for path in data_dir.iterdir() if path.match(f"{_prefix(url)}*.parquet")]
     except FileNotFoundError:
         return []
     except OSError as error:
-        raise unusable_folder(data_dir, error) from error
+        raise _unusable_folder(data_dir, error) from error
     stores = []
     for path in sorted(paths):
-        with reading(path):
-            stores.append(StoreInfo(**_info_fields(path, _header(path, pq.read_metadata(path)))))
+        try:
+            with reading(path):
+                stores.append(StoreInfo(**_info_fields(path, _header(path, pq.read_metadata(path)))))
+        except QuakerateError:
+            if needed is None or path == store_path(data_dir, url, needed):
+                raise
     return sorted(stores, key=lambda store: store.watermark, reverse=True)
 
 
-def unusable_folder(data_dir: Path, error: OSError) -> InputError:
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """One writer at a time, and one message if the disk fills."""
+    with ExitStack() as held:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            held.enter_context(locked(path.with_suffix(".lock"), guards=path, seconds=LOCK_SECONDS))
+        except OSError as error:
+            raise _unusable_folder(path.parent, error) from error
+        try:
+            yield
+        except OSError as error:
+            raise QuakerateError(
+                f"Cannot write to {path.parent}: {error.strerror}. "
+                "Make room there, or use another --data-dir."
+            ) from error
+
+
+def _unusable_folder(data_dir: Path, error: OSError) -> InputError:
     return InputError(f"--data-dir {data_dir}: {error.strerror}. Give a folder that you can write to.")
 
 
@@ -93,31 +140,15 @@ def open_store(path: Path) -> Store:
             Refresh(each["number"], pd.Timestamp(each["watermark"]), each["full"])
             for each in header["refreshes"]
         )
-        history = History(refreshes, versions[list(VERSION_COLUMNS)].astype(VERSION_COLUMNS))
+        history = CatalogVersions(refreshes, versions[list(VERSION_COLUMNS)].astype(VERSION_COLUMNS))
+        store = Store(**_info_fields(path, header), history=history)
         # Page checksums leave out the footer, which says where the pages are and how to read them.
-        if checksum(history.events) != header["sha256"]:
+        if store.sha256 != header["sha256"]:
             raise ValueError("its events do not match their checksum")
-        return Store(**_info_fields(path, header), history=history, sha256=header["sha256"])
+        return store
 
 
-def write_store(
-    path: Path, *, url: str, scope: Scope, history: History, listed_in_full_at: pd.Timestamp
-) -> Store:
-    header = {
-        "url": url.rstrip("/"),
-        "scope": _scope_fields(scope),
-        "watermark": history.refreshes[-1].watermark.isoformat(),
-        "listed_in_full_at": listed_in_full_at.isoformat(),
-        "sha256": (sha256 := checksum(history.events)),
-        "refreshes": [
-            {**asdict(each), "watermark": each.watermark.isoformat()} for each in history.refreshes
-        ],
-    }
-    write_table(path, header, history.versions)
-    return Store(**_info_fields(path, header), history=history, sha256=sha256)
-
-
-def write_table(path: Path, header: dict[str, Any], rows: pd.DataFrame) -> None:
+def encode_table(header: dict[str, Any], rows: pd.DataFrame) -> bytes:
     text = json.dumps({"format_version": FORMAT_VERSION, **header}).encode()
     table = pa.Table.from_pandas(rows, preserve_index=False).replace_schema_metadata(None)
     sink = pa.BufferOutputStream()
@@ -126,7 +157,7 @@ def write_table(path: Path, header: dict[str, Any], rows: pd.DataFrame) -> None:
     with pq.ParquetWriter(sink, table.schema, **options) as writer:
         writer.write_table(table)
         writer.add_key_value_metadata({_HEADER: text, _HEADER_CHECKSUM: b"%d" % zlib.crc32(text)})
-    write_atomically(path, sink.getvalue().to_pybytes())
+    return bytes(sink.getvalue().to_pybytes())
 
 
 def read_table(path: Path) -> tuple[dict[str, Any], pd.DataFrame]:
@@ -141,13 +172,11 @@ def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except PermissionError as error:
-        raise QuakerateError(
-            f"The stored catalog {path} may not be read. Mend its permissions, or use another --data-dir."
-        ) from error
+        raise QuakerateError(f"The stored catalog {path} may not be read. Mend its permissions.") from error
     except (OSError, ValueError, KeyError, TypeError, pa.ArrowException) as error:
         raise QuakerateError(
             f"The stored catalog {path} is damaged, and has been left as it is. Restore it from a backup, or "
-            "delete it and run `quakerate refresh` to download it again."
+            "delete it and run `quakerate refresh` to make it again."
         ) from error
 
 
@@ -159,7 +188,7 @@ def _header(path: Path, file: pq.FileMetaData) -> dict[str, Any]:
     if header["format_version"] > FORMAT_VERSION:
         raise QuakerateError(
             f"The stored catalog {path} was written by a newer quakerate (format {header['format_version']}; "
-            f"this one reads up to {FORMAT_VERSION}). Upgrade quakerate, or use another --data-dir."
+            f"this one reads up to {FORMAT_VERSION}). Upgrade quakerate, or move the file away."
         )
     return header
 
@@ -172,6 +201,7 @@ def _info_fields(path: Path, header: dict[str, Any]) -> dict[str, Any]:
         "scope": Scope(pd.Timestamp(scope["start"]), Box(**scope["box"]), scope["magnitude_floor"]),
         "watermark": pd.Timestamp(header["watermark"]),
         "listed_in_full_at": pd.Timestamp(header["listed_in_full_at"]),
+        "inherited_refreshes": header.get("inherited_refreshes", header["refreshes"][-1]["number"]),
     }
 
 
@@ -185,8 +215,8 @@ def _scope_fields(scope: Scope) -> dict[str, Any]:
 
 def _prefix(url: str) -> str:
     """The name tells whose store a file is even when it is too damaged to say so itself."""
-    return f"usgs-{_digest(url.rstrip('/'))}-"
+    return f"usgs-{digest(url.rstrip('/'))}-"
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:10]
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:10]

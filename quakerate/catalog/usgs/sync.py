@@ -1,26 +1,18 @@
 """Making a store equal to what the service holds. docs/refresh.md gives the reasons for each step."""
 
 import logging
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
-from filelock import FileLock, Timeout
 
+from quakerate.atomic import write_atomically
 from quakerate.catalog.scope import Scope
 from quakerate.catalog.usgs.client import Client, Patience
 from quakerate.catalog.usgs.download import Download, discard
-from quakerate.catalog.usgs.history import History, preferred_ids, record
-from quakerate.catalog.usgs.listing import Window, disagreements, windows, with_progress
-from quakerate.catalog.usgs.store import (
-    Store,
-    list_stores,
-    open_store,
-    store_path,
-    unusable_folder,
-    write_store,
-)
+from quakerate.catalog.usgs.store import Store, list_stores, open_store, store_path, writing
+from quakerate.catalog.usgs.versions import CatalogVersions, preferred_ids, record
+from quakerate.catalog.usgs.windows import Window, disagreements, windows, with_progress
 from quakerate.errors import InputError, QuakerateError
 
 log = logging.getLogger("quakerate.progress")
@@ -29,7 +21,10 @@ log = logging.getLogger("quakerate.progress")
 LATE_UPDATES = pd.Timedelta(days=1)
 RECENT = pd.Timedelta(days=30)
 # Under a week, so that a daily schedule lists on every seventh day despite jitter and daylight saving.
-FULL_LISTING_EVERY = pd.Timedelta(days=6, hours=22)
+FULL_REFRESH_EVERY = pd.Timedelta(days=6, hours=22)
+
+# Enough for any town to share California's store. A far wider one costs more to refresh than a new one.
+MOST_SHARED_AREAS = 25
 
 REFUSED_SHARE = 0.10
 REFUSED_COUNT = 50
@@ -44,11 +39,9 @@ def sync(
     accept_removals: bool = False,
     patience: Patience | None = None,
 ) -> Store:
-    """Update the freshest store that covers `scope`, or make one. On failure every store stays as it was."""
-    covering = [store for store in list_stores(data_dir, url) if store.scope.holds(scope)]
-    path = covering[0].path if covering else store_path(data_dir, url, scope)
-    scope = covering[0].scope if covering else scope
-    with _writing(path), Client(url, scope, patience) as client:
+    """Update the narrowest store that holds `scope`, or make one. On failure every store stays as it was."""
+    scope, path = _chosen(data_dir, url, scope)
+    with writing(path), Client(url, scope, patience) as client:
         # Opened under the lock, since the run that held it before may have made or changed the store.
         old = open_store(path) if path.exists() else None
         start = scope.start.floor("s")
@@ -60,7 +53,7 @@ def sync(
 
         if old is None:
             events, listed_at = _download(client, path, start, now)
-        elif full or now < old.watermark or now - old.listed_in_full_at >= FULL_LISTING_EVERY:
+        elif full or now < old.watermark or now - old.listed_in_full_at >= FULL_REFRESH_EVERY:
             events, listed_at = _joined(with_progress(windows(client, start, now), start, now)), now
         else:
             events = _catch_up(client, old.history.events, start, old.watermark, now)
@@ -72,7 +65,8 @@ def sync(
         history = record(old.history if old else None, events, watermark=now, full=is_full)
         if old and not accept_removals:
             _refuse_mass_removal(old, history)
-        store = write_store(path, url=url, scope=scope, history=history, listed_in_full_at=listed_at)
+        store = Store(path, client.url, scope, now, listed_at, old.inherited_refreshes if old else 0, history)
+        write_atomically(path, store.encoded)
         discard(path)
     log.info(
         f"Stored {len(events):,} events up to {now:%Y-%m-%d %H:%M} UTC ({client.requests_made} requests)"
@@ -80,10 +74,23 @@ def sync(
     return store
 
 
+def _chosen(data_dir: Path, url: str, scope: Scope) -> tuple[Scope, Path]:
+    shared = [
+        (store.scope, store.path)
+        for store in list_stores(data_dir, url, scope)
+        if store.scope.holds(scope) and store.scope.square_degrees <= MOST_SHARED_AREAS * scope.square_degrees
+    ]
+    return min(
+        shared,
+        key=lambda each: (each[0].square_degrees, -each[0].magnitude_floor, -each[0].start.timestamp()),
+        default=(scope, store_path(data_dir, url, scope)),
+    )
+
+
 def _download(
     client: Client, path: Path, start: pd.Timestamp, now: pd.Timestamp
 ) -> tuple[pd.DataFrame, pd.Timestamp]:
-    download = Download(path, now=now, longest_pause=FULL_LISTING_EVERY)
+    download = Download(path, now=now, longest_pause=FULL_REFRESH_EVERY)
     events = _joined(download.windows(client, start))
     if download.is_resumed:
         events = _catch_up(client, events, start, download.begun_at, now)
@@ -97,10 +104,10 @@ def _catch_up(
     log.info(f"Asking for changes since {since:%Y-%m-%d %H:%M} UTC")
     updated = _joined(windows(client, start, now, updated_after=since - LATE_UPDATES))
     events = _upserted(events, updated)
-    # A deletion, a merger or a revision out of the scope shows only as an absence from a listing.
+    # A deletion, a merger or a revision out of the scope shows only as an absence from an answer.
     events = _relisted(client, events, max(start, min(now - RECENT, since)), now)
     for first, last in disagreements(client, events["time"], start, now):
-        log.info(f"The service's count differs from {first.date()} to {last.date()}; listing that again")
+        log.info(f"The service's count differs from {first.date()} to {last.date()}; fetching that again")
         events = _relisted(client, events, first, last)
     return events
 
@@ -120,7 +127,7 @@ def _joined(listed: Iterable[Window]) -> pd.DataFrame:
     return events.drop_duplicates("id", keep="last", ignore_index=True)
 
 
-def _refuse_mass_removal(old: Store, history: History) -> None:
+def _refuse_mass_removal(old: Store, history: CatalogVersions) -> None:
     removed, held = int((history.changes()["after"] < 0).sum()), len(old.history.events)
     if removed > REFUSED_COUNT and removed > REFUSED_SHARE * held:
         raise QuakerateError(
@@ -128,26 +135,3 @@ def _refuse_mass_removal(old: Store, history: History) -> None:
             "like a fault of its own. Nothing was changed. Try again later or, if they really are gone, "
             "run `quakerate refresh --accept-removals` with the same options."
         )
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    """One writer at a time. The system frees the lock of a process that is killed."""
-    lock = FileLock(path.with_suffix(".lock"))
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            lock.acquire(timeout=0)
-        except Timeout:
-            log.info("Waiting for another refresh of the same catalog to finish")
-            lock.acquire()
-    except OSError as error:
-        raise unusable_folder(path.parent, error) from error
-    try:
-        yield
-    except OSError as error:
-        raise QuakerateError(
-            f"Cannot write to {path.parent}: {error.strerror}. Make room there, or use another --data-dir."
-        ) from error
-    finally:
-        lock.release()

@@ -1,4 +1,4 @@
-"""Listing a stretch of time in as many searches as the service needs, and finding where counts disagree."""
+"""Fetching a stretch of time in as many searches as the service needs, and finding where counts disagree."""
 
 import logging
 from collections.abc import Iterator
@@ -50,7 +50,7 @@ def windows(
 
 def with_progress(listed: Iterator[Window], start: pd.Timestamp, end: pd.Timestamp) -> Iterator[Window]:
     days = max((end - start).days, 1)
-    log.info(f"Listing the catalog since {start.date()}", extra={"done": 0, "total": days})
+    log.info(f"Downloading the catalog since {start.date()}", extra={"done": 0, "total": days})
     for window in listed:
         log.info(
             f"Listed {len(window.events):,} events from {window.start.date()} to {window.end.date()}",

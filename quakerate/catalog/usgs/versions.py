@@ -29,7 +29,7 @@ class Refresh:
 
 
 @dataclass(frozen=True, eq=False)
-class History:
+class CatalogVersions:
     """Each row of `versions` stood in the catalog from its `first_refresh` through its `last_refresh`."""
 
     refreshes: tuple[Refresh, ...]
@@ -64,12 +64,16 @@ class History:
 
 
 def preferred_ids(events: pd.DataFrame) -> dict[str, str]:
-    """From each id that the events list to the id under which its event goes."""
+    """From each id that the live events list to the id under which its event goes."""
+    # A deleted duplicate can go on naming the event that it duplicated.
+    events = events[events["status"] != "deleted"]
     pairs = zip(events["id"].tolist(), events["ids"].tolist(), strict=True)
     return {alias: name for name, aliases in pairs for alias in aliases.split(",") if alias}
 
 
-def record(history: History | None, events: pd.DataFrame, *, watermark: pd.Timestamp, full: bool) -> History:
+def record(
+    history: CatalogVersions | None, events: pd.DataFrame, *, watermark: pd.Timestamp, full: bool
+) -> CatalogVersions:
     """The history with one more refresh, after which the catalog is `events`."""
     earlier = history.refreshes if history else ()
     number = earlier[-1].number + 1 if earlier else 1
@@ -85,7 +89,9 @@ def record(history: History | None, events: pd.DataFrame, *, watermark: pd.Times
         first, last = past["first_refresh"].to_numpy(), past["last_refresh"].to_numpy()
         remembered = numbers.searchsorted(first) < numbers.searchsorted(last, side="right")
         versions = pd.concat([versions, past[remembered]])
-    return History(refreshes, versions.sort_values(["time", "id", "first_refresh"], ignore_index=True))
+    return CatalogVersions(
+        refreshes, versions.sort_values(["time", "id", "first_refresh"], ignore_index=True)
+    )
 
 
 def _thinned(refreshes: Sequence[Refresh]) -> tuple[Refresh, ...]:
