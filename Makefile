@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: report refresh test lint
+.PHONY: report refresh test lint schema
 
 report refresh: .venv/.installed
 	@$(BIN)/quakerate $@ $(ARGS)
@@ -15,6 +15,9 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+schema: .venv/.installed-dev
+	PYTHONPATH=tests $(BIN)/python -m support.schema > docs/results.schema.json
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit("quakerate needs Python 3.11 or later: make PYTHON=python3.11 ..." if sys.version_info < (3, 11) else 0)'

@@ -1,40 +1,20 @@
 """The report flow: source, catalog, sample, results, page."""
 
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from prefect import flow
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
-from prefect.utilities.annotations import opaque
 
 from quakerate.catalog.model import Catalog
-from quakerate.catalog.usgs.history import History
+from quakerate.catalog.usgs.store import Store
+from quakerate.findings.model import analyse
 from quakerate.flows.terminal import progress
 from quakerate.report import outputs
-from quakerate.report.charts.sections.answer import answer_section
-from quakerate.report.charts.sections.backtest import backtest_section, run_backtest
-from quakerate.report.charts.sections.changes import changes_section
-from quakerate.report.charts.sections.counts import counts_section
-from quakerate.report.charts.sections.data import data_section
-from quakerate.report.charts.sections.declustering import decluster, declustering_section
-from quakerate.report.charts.sections.estimators import estimators_section
-from quakerate.report.charts.sections.etas import etas_section, fit_etas
-from quakerate.report.charts.sections.fit import check_fit, estimate_rate, fit_section
-from quakerate.report.charts.sections.forecast import forecast_section
-from quakerate.report.charts.sections.gap_laws import gap_laws_section
-from quakerate.report.charts.sections.hypotheses import hypotheses_section
-from quakerate.report.charts.sections.intervals import intervals_section
-from quakerate.report.charts.sections.magnitudes import check_completeness, magnitudes_section
-from quakerate.report.charts.sections.method import GLOSSARY, method_section
-from quakerate.report.charts.sections.precision import precision_section
-from quakerate.report.charts.sections.rate_change import rate_change_section
-from quakerate.report.charts.sections.resampling import resampling_section
-from quakerate.sample.model import Sample
 from quakerate.study import Study
+from quakerate.tasks.analyses import as_task
 from quakerate.tasks.catalog import load_catalog, select_events
-from quakerate.tasks.publish import Published, publish_report, render_report
-from quakerate.tasks.section import Section
-
-T = TypeVar("T")
+from quakerate.tasks.publish import Published, publish_report
+from quakerate.tasks.step import unsearched
 
 
 def threads() -> TaskRunner[Any]:
@@ -50,46 +30,10 @@ def report(study: Study) -> Published:
     return build_report(study, *load_catalog(study))
 
 
-def build_report(study: Study, catalog: Catalog, history: History | None) -> Published:
-    """Call this inside a flow."""
+def build_report(study: Study, catalog: Catalog, store: Store | None) -> Published:
+    """Call this inside a flow. `store` is the study's own, and is published with the report."""
     sample = select_events(catalog, study)
     progress.info(f"Analysing {len(sample.events):,} earthquakes")
-    finished = analyse(sample, study, history)
+    findings = analyse(sample, history=store.history if store else None, start=as_task)
     progress.info("Writing the report")
-    return publish_report(render_report(sample, whole(finished)), study.out)
-
-
-def analyse(sample: Sample, study: Study, history: History | None) -> list[Section]:
-    """Every section. Results that several sections need are tasks of their own, and start first."""
-    backtest = run_backtest.submit(sample)
-    mainshocks = decluster.submit(sample)
-    etas = fit_etas.submit(sample)
-    check = check_fit.submit(sample)
-    rate = estimate_rate.submit(sample)
-    completeness = check_completeness.submit(sample)
-    sections = [
-        data_section.submit(sample),
-        changes_section.submit(sample, history),
-        estimators_section.submit(sample),
-        precision_section.submit(sample),
-        intervals_section.submit(sample),
-        hypotheses_section.submit(sample),
-        counts_section.submit(sample),
-        gap_laws_section.submit(sample),
-        method_section.submit(sample, study),
-        declustering_section.submit(sample, mainshocks.result()),
-        resampling_section.submit(sample, rate.result().interval),
-        fit_section.submit(sample, check.result(), rate.result()),
-        magnitudes_section.submit(sample, completeness.result(), mainshocks.result()),
-        rate_change_section.submit(sample, mainshocks.result(), completeness.result()),
-        answer_section.submit(sample, study, history, rate.result(), mainshocks.result()),
-        etas_section.submit(sample, etas.result()),
-        forecast_section.submit(sample, check.result(), etas.result(), backtest.result()),
-        backtest_section.submit(sample, backtest.result()),
-    ]
-    return [*(section.result() for section in sections), GLOSSARY]
-
-
-def whole(value: T) -> T:
-    """Tell Prefect not to search a large argument for futures, which takes seconds."""
-    return cast(T, opaque(value))
+    return publish_report(unsearched(findings), study.out, store)

@@ -23,6 +23,8 @@ USGS_URL = "https://earthquake.usgs.gov/fdsnws/event/1"
 DEFAULT_START = datetime(2000, 1, 1, tzinfo=UTC)
 NAMED_REGIONS = ("california", "california-relm", "all")
 AREA_OPTIONS = ("region", "bbox", "circle")
+# What a study's next report is compared with. Each study that has used the folder has one.
+STUDY_STORE = ".quakerate-study-*.parquet"
 
 _PARTS = {"bbox": "W,S,E,N", "circle": "LAT,LON,KM", "prior": "SHAPE,RATE"}
 

@@ -1,4 +1,4 @@
-"""Prefect tasks: get the catalog, build each section, render and publish."""
+"""Prefect tasks: get the catalog, run each analysis, and publish."""
 
 from quakerate._prefect_env import turn_telemetry_off
 

@@ -1,57 +1,32 @@
-"""Rendering the three outputs and putting them in place."""
+"""Putting the report in place, and its answers in Prefect."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from prefect.artifacts import create_table_artifact
 
+from quakerate.catalog.usgs.store import Store
+from quakerate.findings.model import Findings
 from quakerate.report import outputs
-from quakerate.report.export import events_csv
-from quakerate.report.page.render import headlines, page
-from quakerate.report.page.runtime import chart_runtime
-from quakerate.report.results import gather
-from quakerate.sample.model import Sample
-from quakerate.tasks.section import Section, step
-
-
-@dataclass(frozen=True)
-class Rendered:
-    files: Mapping[str, bytes]
-    # The first screen's answers, by question.
-    answers: Mapping[str, str]
-    n_events: int
-    is_sample: bool
+from quakerate.report.files import render
+from quakerate.tasks.step import step
 
 
 @dataclass(frozen=True)
 class Published:
     page: Path
-    answers: Mapping[str, str]
-    n_events: int
-    is_sample: bool
+    findings: Findings
+
+    @property
+    def answers(self) -> Mapping[str, str]:
+        return self.findings.answers.by_question()
 
 
 @step
-def render_report(sample: Sample, sections: Sequence[Section]) -> Rendered:
-    results = gather(sample, sections)
-    downloads = {
-        "events.csv": events_csv(sample),
-        "results.json": json.dumps(results, indent=1, allow_nan=False).encode() + b"\n",
-    }
-    html = page(results, sections, runtime=chart_runtime(), downloads=downloads)
-    files = downloads | {"index.html": html.encode()}
-    return Rendered(files, headlines(results), len(sample.events), sample.catalog.kind == "sample")
-
-
-@step
-def publish_report(rendered: Rendered, folder: Path) -> Published:
-    outputs.publish(folder, rendered.files)
-    rows = [{"question": question, "answer": answer} for question, answer in rendered.answers.items()]
-    create_table_artifact(
-        rows, key="quakerate-headline", description=f"From {rendered.n_events:,} earthquakes"
-    )
-    return Published(
-        (folder / "index.html").resolve(), rendered.answers, rendered.n_events, rendered.is_sample
-    )
+def publish_report(findings: Findings, folder: Path, store: Store | None = None) -> Published:
+    outputs.publish(folder, render(findings) | ({store.path.name: store.encoded} if store else {}))
+    rows = [{"question": label, "answer": text} for label, text in findings.summary()]
+    description = f"From {findings.sample.n_events:,} earthquakes"
+    create_table_artifact(rows, key="quakerate-headline", description=description)
+    return Published((folder / "index.html").resolve(), findings)

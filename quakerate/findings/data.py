@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from quakerate.catalog.listing import Event, largest, listed
+from quakerate.catalog.named_events import Event, largest, listed
 from quakerate.sample.model import Sample
 from quakerate.sample.overview import Calendar, calendar, just_outside, likely_duplicates
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from quakerate.catalog.listing import Event, listed
+from quakerate.catalog.named_events import Event, listed
 from quakerate.core import Bools, Floats, Interval, Ints
 from quakerate.errors import NotEnoughData
 from quakerate.findings.fit import rate_of

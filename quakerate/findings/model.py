@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from quakerate.catalog.usgs.versions import CatalogVersions
 from quakerate.core import Notice
 from quakerate.findings.answers import Answers, FirstScreen, answer
-from quakerate.findings.changes import StudyHistory
 from quakerate.findings.notices import notices
 from quakerate.findings.wiring import Results, Start, at_once, run_analyses
 from quakerate.sample.model import Sample
@@ -19,9 +19,13 @@ class Findings(Results):
     notices: tuple[Notice, ...]
     analysed: Sample = field(repr=False)
 
+    def summary(self) -> list[tuple[str, str]]:
+        """The answers by question, and then the notices, for outputs of a few lines."""
+        return [*self.answers.by_question().items(), *(("Note", notice.text) for notice in self.notices)]
 
-def analyse(sample: Sample, *, history: StudyHistory | None = None, start: Start = at_once) -> Findings:
-    """Run every analysis of the report. `start` is how the flow makes each a task."""
+
+def analyse(sample: Sample, *, history: CatalogVersions | None = None, start: Start = at_once) -> Findings:
+    """Run every analysis of the report. `history` comes from `find_catalog`; `start` is the flow's."""
     results = run_analyses(sample, history, start)
     answers, screen = answer(results)
     return Findings(

@@ -18,6 +18,9 @@ def notices(sample: Sample, results: Results) -> tuple[Notice, ...]:
             "dates. All are counted, so some may count twice. Use one export."
         )
         found.append(Notice("files_disagree", text))
+    if not sample.order_known:
+        text = "Events of one recorded time have no known order, which weakens the model of aftershocks."
+        found.append(Notice("order_unknown", text))
     if (threshold := results.magnitudes.suggested_min_magnitude) is not None:
         text = "The catalog misses some earthquakes of this size, so these figures describe "
         text += "recorded events only."

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ParamSpec, Protocol, TypeVar
 
+from quakerate.catalog.usgs.versions import CatalogVersions
 from quakerate.core import Interval
 from quakerate.findings import changes, data, declustering, fit, forecast, magnitudes, provenance, rate_change
 from quakerate.findings.exponential import counts, estimation, hypotheses, intervals
@@ -42,7 +43,7 @@ class Results:
     study: provenance.Terms
     sample: provenance.Size
     data: data.Data
-    history: changes.StudyHistory | None
+    history: changes.SinceLastReport | None
     estimates: estimation.RateEstimates | estimation.WindowRateOnly
     estimators: estimation.Gaps | Unavailable
     precision: estimation.Precision | Unavailable
@@ -65,7 +66,7 @@ class Results:
     constants: provenance.Constants
 
 
-def run_analyses(sample: Sample, history: changes.StudyHistory | None, start: Start) -> Results:
+def run_analyses(sample: Sample, history: CatalogVersions | None, start: Start) -> Results:
     """The slowest start first, and those that wait for others last."""
     neighbours = start(declustering.link_neighbours, sample)
     backtest = start(forecast.run_backtest, sample)
@@ -73,6 +74,7 @@ def run_analyses(sample: Sample, history: changes.StudyHistory | None, start: St
     check = start(fit.check_fit, sample)
     windows = start(declustering.decluster_by_windows, sample)
     events = start(data.describe_data, sample)
+    news = start(changes.since_last_report, sample, history) if history else None
     gaps = start(estimation.describe_gaps, sample)
     solved = start(intervals.solve_intervals, sample)
     tests = start(hypotheses.weigh_claim, sample)
@@ -99,7 +101,7 @@ def run_analyses(sample: Sample, history: changes.StudyHistory | None, start: St
         study=provenance.terms(sample),
         sample=provenance.Size(len(sample.events), len(sample.gaps), sample.gaps.sum()),
         data=events(),
-        history=history,
+        history=news() if news else None,
         estimates=estimates,
         estimators=gaps(),
         precision=precision(),

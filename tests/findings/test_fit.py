@@ -1,16 +1,10 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
-from quakerate.report.charts.sections.fit import check_fit, estimate_rate, fit_section
-from quakerate.report.charts.sections.gap_laws import gap_laws_section
 from support.pages import page_text, results_of
 from support.samples import make_sample
 
-
-def sections(sample):
-    return fit_section.fn(sample, check_fit.fn(sample), estimate_rate.fn(sample)), gap_laws_section.fn(sample)
+SECTIONS = ("fit", "gap_laws")
 
 
 def uniform(n, low=0, high=1000):
@@ -18,7 +12,7 @@ def uniform(n, low=0, high=1000):
 
 
 def test_reference_study(reference):
-    results, text = results_of(reference, *sections(reference)), page_text(reference, *sections(reference))
+    results, text = results_of(reference), page_text(reference, *SECTIONS)
     assert results["fit"]["ks"]["statistic"] == pytest.approx(0.308747636581, rel=1e-9)
     assert results["fit"]["exponential_rejected"] is True
     assert results["estimates"]["window_rate"] == 2341 / 9178
@@ -52,18 +46,17 @@ CASES = {
 @pytest.mark.parametrize(("days", "phrases"), CASES.values(), ids=CASES)
 def test_words_follow_the_catalog(days, phrases):
     sample = make_sample(days, window_days=1000)
-    text = page_text(sample, *sections(sample))
+    text = page_text(sample, *SECTIONS)
     assert [words for words in [*phrases, "rate in this period"] if words not in text] == []
     assert "long-run" not in text
     assert "'" not in text
-    assert ("come in clusters" in text) == (getattr(check_fit.fn(sample), "departure", None) == "clustered")
+    assert ("come in clusters" in text) == (results_of(sample)["fit"].get("departure") == "clustered")
 
 
 def test_dates_alone():
-    sample = make_sample(np.floor(uniform(2000)), window_days=1000)
-    sample = replace(sample, catalog=replace(sample.catalog, time_resolution_days=1.0))
-    results = results_of(sample, *sections(sample))
+    sample = make_sample(uniform(2000), window_days=1000, cut_days=1)
+    results = results_of(sample)
     assert results["fit"]["exponential_rejected"] is False
     assert results["rate"]["method"] == "poisson"
     assert (results["gap_laws"]["n_zero_gaps"], results["gap_laws"]["beats_exponential"]) == (0, False)
-    assert "times only to the day" in page_text(sample, *sections(sample))
+    assert "times only to the day" in page_text(sample, *SECTIONS)

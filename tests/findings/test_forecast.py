@@ -1,27 +1,15 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
-from quakerate.report.charts.sections.backtest import backtest_section, run_backtest
-from quakerate.report.charts.sections.etas import etas_section, fit_etas
-from quakerate.report.charts.sections.forecast import forecast_section
-from quakerate.seismicity.gaps.exponential_check import check_exponential
-from quakerate.tasks.section import Unavailable, attempt
+from quakerate.findings.forecast import model_aftershocks
+from quakerate.findings.unavailable import Unavailable
 from support.clustered import POISSON, Clustered
 from support.pages import page_text, results_of
 from support.samples import make_sample
 
 
 def report(sample):
-    check = attempt(check_exponential, sample.days, window_days=sample.window_days, rng=sample.rng("test"))
-    fit, test = fit_etas.fn(sample), run_backtest.fn(sample)
-    sections = (
-        etas_section.fn(sample, fit),
-        backtest_section.fn(sample, test),
-        forecast_section.fn(sample, check, fit, test),
-    )
-    return results_of(sample, *sections), page_text(sample, *sections)
+    return results_of(sample), page_text(sample, "etas", "backtest", "forecast")
 
 
 def sample_of(catalog):
@@ -87,12 +75,10 @@ def test_tiny_studies_still_get_a_forecast(days, window_days):
 
 
 def test_times_cut_to_the_day_are_spread_before_the_fit(clustered):
-    sample = make_sample(
-        np.floor(clustered.days), window_days=clustered.window_days, magnitudes=clustered.magnitudes
-    )
-    assert isinstance(fit_etas.fn(sample), Unavailable)
-    declared = replace(sample, catalog=replace(sample.catalog, time_resolution_days=1.0))
-    assert fit_etas.fn(declared).model.mu == pytest.approx(0.1, rel=0.35)
+    columns = {"window_days": clustered.window_days, "magnitudes": clustered.magnitudes}
+    assert isinstance(model_aftershocks(make_sample(np.floor(clustered.days), **columns)), Unavailable)
+    declared = make_sample(clustered.days, cut_days=1, **columns)
+    assert model_aftershocks(declared).mu == pytest.approx(0.1, rel=0.35)
 
 
 def test_chances_that_run_high_are_called_so():

@@ -2,9 +2,6 @@ import numpy as np
 import pytest
 
 from quakerate.catalog.files.reading import read_catalog
-from quakerate.report.charts.sections.declustering import decluster, declustering_section
-from quakerate.report.charts.sections.magnitudes import check_completeness, magnitudes_section
-from quakerate.report.charts.sections.rate_change import rate_change_section
 from quakerate.sample.selection import select
 from quakerate.study import Study
 from support.pages import page_text, results_of
@@ -13,13 +10,7 @@ from support.space_time import SpaceTime
 
 
 def report(sample):
-    mainshocks, completeness = decluster.fn(sample), check_completeness.fn(sample)
-    sections = (
-        declustering_section.fn(sample, mainshocks),
-        magnitudes_section.fn(sample, completeness, mainshocks),
-        rate_change_section.fn(sample, mainshocks, completeness),
-    )
-    return results_of(sample, *sections), page_text(sample, *sections)
+    return results_of(sample), page_text(sample, "declustering", "magnitudes", "rate_change")
 
 
 def steady(rate=0.1, window_days=3650):

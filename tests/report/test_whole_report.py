@@ -10,8 +10,23 @@ from quakerate.report.results import FIXED_KEYS
 from support.clustered import STRONG
 from support.reports import write_catalog
 from support.samples import poisson_days
+from support.schema import check_results
 
 YEAR = 365.25
+# When a key whose own branch ran may still be null.
+EXCUSED = {
+    "estimates.unbiased": lambda r: r["sample"]["n_gaps"] == 1,
+    "intervals.score.high": lambda r: r["sample"]["n_gaps"] < 4 or "needs" in r["resampling"],
+    "intervals.nonparametric_bootstrap.low": lambda r: (
+        "needs" in r["resampling"].get("nonparametric", r["resampling"])
+    ),
+    "intervals.nonparametric_bootstrap.high": lambda r: (
+        r["sample"]["n_gaps"] < 10 or "needs" in r["resampling"]["nonparametric"]
+    ),
+    "intervals": lambda r: "needs" in r["resampling"],
+    "magnitudes.completeness": lambda r: "needs" in r["magnitudes"]["check"],
+    "magnitudes.b_value": lambda r: "needs" in r["magnitudes"]["b_fit"],
+}
 
 
 def check_page(report):
@@ -27,8 +42,15 @@ def check_page(report):
     assert len(ids) == len(set(ids))
     assert set(re.findall(r'href="#([^"]+)"', markup)) <= set(ids)
     results = report.results
+    check_results(results)
+    # A fixed key may be null only where its analysis says what it needs.
     for key in FIXED_KEYS:
-        assert isinstance(reduce(dict.__getitem__, key.split("."), results), int | float | None)
+        *parents, leaf = key.split(".")
+        branch = reduce(dict.__getitem__, parents, results)
+        if branch[leaf] is None:
+            assert "needs" in branch or EXCUSED[key if key in EXCUSED else parents[0]](results), key
+        else:
+            assert isinstance(branch[leaf], int | float), key
 
 
 @pytest.fixture

@@ -1,20 +1,33 @@
-"""Rendering sections without a flow. Call a task's function as `some_section.fn(sample)`."""
+"""The product's own findings and page, without a flow."""
 
 import html
 import json
 import re
+from functools import lru_cache, partial
 
+from quakerate.findings.model import analyse
+from quakerate.report.files import charts_of
 from quakerate.report.page.render import page
-from quakerate.report.results import gather
+from quakerate.report.results import results_tree
+from support.schema import check_results
 
 
-def results_of(sample, *sections):
-    """The tree of results.json, through strict JSON."""
-    return json.loads(json.dumps(gather(sample, sections), allow_nan=False))
+@lru_cache(maxsize=4)
+def findings_of(sample):
+    return analyse(sample)
 
 
-def page_html(sample, *sections, runtime=""):
-    return page(results_of(sample, *sections), sections, runtime=runtime, downloads={})
+def results_of(sample, *, history=None):
+    """The tree of results.json, through strict JSON and the published schema."""
+    findings = analyse(sample, history=history) if history else findings_of(sample)
+    results = json.loads(json.dumps(results_tree(findings), allow_nan=False))
+    check_results(results)
+    return results
+
+
+def page_html(sample, *, history=None):
+    findings = analyse(sample, history=history) if history else findings_of(sample)
+    return page(results_tree(findings), partial(charts_of, findings), runtime="", downloads={})
 
 
 def visible_text(markup):
@@ -25,5 +38,8 @@ def visible_text(markup):
     return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", markup)).split())
 
 
-def page_text(sample, *sections):
-    return visible_text(page_html(sample, *sections))
+def page_text(sample, *sections, history=None):
+    """Of the named sections, or of the whole page."""
+    markup = page_html(sample, history=history)
+    parts = (re.search(rf'<section id="{name}".*?</section>', markup, re.DOTALL)[0] for name in sections)
+    return visible_text("".join(parts) or markup)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from quakerate.catalog.listing import EVENT_PAGE, has_usgs_page
+from quakerate.catalog.named_events import EVENT_PAGE, has_usgs_page
 from quakerate.catalog.places.geometry import Box
 from quakerate.core import Floats
 from quakerate.findings.wording import magnitude

@@ -1,26 +1,23 @@
-import json
 import random
 from dataclasses import replace
 
 import pytest
 
-from quakerate.catalog.usgs.changes import study_history
-from quakerate.report.charts.sections.changes import changes_section
-from quakerate.report.results import gather
+from quakerate.findings.changes import since_last_report
 from quakerate.sample.selection import select
 from quakerate.study import Study
-from support.mirror import Mirror
-from support.pages import page_html, page_text
+from support.mirror import Mirror, scattered
+from support.pages import page_html, page_text, results_of
 from support.standin_events import DAY_MS, Event
 
 
-def section(store, study=None):
-    sample = select(store.catalog(), study or Study())
-    return sample, changes_section.fn(sample, store.history)
+def shown(store, output=page_text):
+    return output(select(store.catalog(), Study()), history=store.history)
 
 
 def causes(changes):
-    assert changes.count == len(changes.largest)
+    assert changes.count == len(changes.all)
+    assert set(changes.all) == set(changes.largest)
     return {change.event.id: change.cause for change in changes.largest}
 
 
@@ -50,7 +47,7 @@ def changed(service, mirror):
 
 
 def test_each_kind_of_change_is_told_apart(changed):
-    past = study_history(select(changed.catalog(), Study()), changed.history)
+    past = since_last_report(select(changed.catalog(), Study()), changed.history)
     assert causes(past.added) == {"nc900": "new", "nc901": "late", "nc8": "revised"}
     assert causes(past.revised) == {"nc1": "revised", "ci2": "revised"}
     assert causes(past.removed) == {"nc4": "gone", "nc5": "merged"} | dict.fromkeys(
@@ -60,7 +57,7 @@ def test_each_kind_of_change_is_told_apart(changed):
 
 
 def test_the_page_says_what_happened(changed):
-    text = page_text(*section(changed))
+    text = shown(changed)
     for words in (
         "3 earthquakes added, 2 revised and 5 removed",
         "M4.0 became M4.25; moved 11 km; depth 8 km became unknown",
@@ -70,32 +67,36 @@ def test_the_page_says_what_happened(changed):
         "Over 2 refreshes",
     ):
         assert words in text
-    assert "<script>alert" not in page_html(*section(changed))
+    assert "<script>alert" not in shown(changed, page_html)
 
 
 def test_first_and_quiet_refreshes(mirror):
-    assert "first download" in page_text(*section(mirror.refresh()))
-    assert "None of this study’s earthquakes" in page_text(*section(mirror.refresh(days=1)))
+    assert "first report" in shown(mirror.refresh())
+    assert "None of this study’s earthquakes" in shown(mirror.refresh(days=1))
 
 
-def test_a_long_list_is_cut_and_says_so(service, mirror):
+def test_a_long_list_is_folded_and_a_huge_one_stops_on_the_page(service, mirror):
+    service.serve(scattered(600))
     mirror.refresh()
-    for number in range(40):
-        service.revise(f"nc{number}", mag=6 + number / 100)
-    sample, shown = section(mirror.refresh(days=1))
-    assert "Revised: the 25 largest of 40" in page_text(sample, shown)
-    assert shown.results["history"]["revised"].largest[0].event.id == "nc39"
+    for number in range(600):
+        service.revise(f"nc{number}", mag=9 - number / 1000)
+    store = mirror.refresh(days=1)
+    revised = since_last_report(select(store.catalog(), Study()), store.history).revised
+    assert [change.event.id for change in revised.all] == [f"nc{n}" for n in reversed(range(600))]
+    assert [change.event.id for change in revised.largest] == [f"nc{n}" for n in range(25)]
+    section = shown(store, page_html).split('<section id="changes"')[1].split("</section>")[0]
+    above, folded = section.split("<summary>490 more revised</summary>")
+    assert (above.count('<tr><th scope="row">'), folded.count('<tr><th scope="row">')) == (10, 490)
+    assert "The largest of the 600 is the M9.0" in above
+    assert "All 600 are in" in folded
 
 
 def test_files_have_no_such_section(bundled):
-    assert "What changed" not in page_text(bundled, changes_section.fn(bundled, None))
+    assert "What changed" not in page_text(bundled)
 
 
 def test_only_run_and_history_depend_on_how_the_catalog_was_reached(service, changed, tmp_path):
-    trees = []
-    for store in (changed, Mirror(service, tmp_path / "fresh").refresh()):
-        sample, shown = section(store)
-        trees.append(json.loads(json.dumps(gather(sample, [shown]), allow_nan=False)))
+    trees = [shown(store, results_of) for store in (changed, Mirror(service, tmp_path / "fresh").refresh())]
     assert {key for key in trees[0] if trees[0][key] != trees[1][key]} - {"run"} == {"history"}
 
 
@@ -111,7 +112,7 @@ def test_the_replay_gives_each_study_the_rates_that_it_gave_at_the_time(service,
         for study, rates in zip(studies, given, strict=True):
             sample = select(store.catalog(), study)
             rates.append((len(sample.events), len(sample.events) / sample.window_days))
-            past = study_history(sample, store.history)
+            past = since_last_report(sample, store.history)
             assert [(each.n_events, each.window_rate) for each in past.refreshes] == rates
             assert not step or rates[-2][0] + past.added.count - past.removed.count == rates[-1][0]
         names = rng.sample(sorted(service.events), 22)
