@@ -9,7 +9,6 @@ import numpy as np
 from harness import compare, parser, reference_sample, seconds
 
 from quakerate.errors import NotEnoughData
-from quakerate.report.charts.sections.etas import triggers
 from quakerate.seismicity.etas.fitting import fit_etas
 from quakerate.seismicity.etas.likelihood import Likelihood, log_likelihood
 from quakerate.seismicity.forecast.backtest import backtest
@@ -24,7 +23,7 @@ SAPP_SECONDS = {3.5: 0.6, 2.5: 7.3}
 def real_catalogs(repeats):
     for threshold, quoted in SAPP_SECONDS.items():
         sample = reference_sample(min_magnitude=threshold)
-        events, end = triggers(sample), sample.window_days
+        events, end = sample.triggers, sample.window_days
         name = f"M{threshold}+, {events[0].size:,} events"
         fit_once = partial(fit_etas, *events, min_magnitude=threshold, end=end)
         compare(f"{name}, whole fit", seconds(fit_once, repeats), "SAPP (quoted, not measured)", quoted)

@@ -9,14 +9,16 @@ and the expected product over all events in a horizon is exp(Σ amplitude Y). Wi
 up, that is the chance of no such event. With f = z it is the generating function of the count.
 """
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.fft import next_fast_len
 from scipy.special import exprel
 
 from quakerate.core import Floats
-from quakerate.seismicity.etas.model import DecayGrid, Ensemble, Parameters
+from quakerate.seismicity.etas.model import DecayGrid, Ensemble
 from quakerate.seismicity.magnitudes.law import MagnitudeLaw
 
 # Real or complex.
@@ -24,24 +26,29 @@ Numbers = NDArray[Any]
 
 _STEP_RATIO = 1.8
 _MOST_NEWTON_STEPS = 40
+_NUMBERS_AT_ONCE = 100_000
 # Counts beyond the last that is computed wrap round onto the first, shrunk by this factor.
 _WRAP = 1e-5
+# How far beyond the largest expected first generation the distributions are worked out.
+_ROOM, _MOST_ROOM = 4, 50_000
 
 
-def chances_of_any(
-    amplitudes: Floats,
-    models: Ensemble,
-    b: Floats,
-    law: MagnitudeLaw,
-    grid: DecayGrid,
-    *,
-    magnitudes: Floats,
-    horizons: Floats,
-) -> Floats:
+class Onset(NamedTuple):
+    """What cascades start from: the inherited intensities, and the models and values of b that carry on."""
+
+    amplitudes: Floats
+    models: Ensemble
+    b: Floats
+    law: MagnitudeLaw
+    grid: DecayGrid
+
+
+def chances_of_any(onset: Onset, magnitudes: Floats, horizons: Floats) -> Floats:
     """The chance of an event at or above each magnitude within each horizon: (horizon, model, magnitude).
 
     The first such event settles the matter, so the cap on magnitudes plays no part, and cannot lower it.
     """
+    amplitudes, models, b, law, grid = onset
     rarity = law.rarity(magnitudes, b[:, None])
     excess, shares = law.quadrature(rarity, b[:, None], n_nodes=12)
     productivity = np.exp(models.alpha[:, None, None] * excess)
@@ -49,26 +56,20 @@ def chances_of_any(
     return np.clip(-np.expm1([(each @ amplitudes[:, :, None])[..., 0] for each in sums]), 0, 1)
 
 
-class CountDistribution:
-    """The number of events in a horizon, from 0 to `size` - 1. One solution serves every forecast."""
-
-    def __init__(
-        self, model: Parameters, law: MagnitudeLaw, grid: DecayGrid, *, horizon: float, size: int
-    ) -> None:
-        self._size = size
-        radius = _WRAP ** (1 / size)
-        z = radius * np.exp(-2j * np.pi * np.arange(size // 2 + 1) / size)
-        excess, shares = law.up_to_cap(n_nodes=32)
-        productivity = np.exp(model.alpha * excess)
-        self._sums = _solve(Ensemble.only(model), grid, productivity, np.outer(z, shares)[None], [horizon])[
-            0
-        ][0]
-        self._undamp = radius ** -np.arange(size)
-
-    def probabilities(self, amplitudes: Floats) -> Floats:
-        """One row for each row of amplitudes. What a row lacks of 1 is the chance of `size` or more."""
-        generating = np.exp(amplitudes @ self._sums.T)
-        return np.asarray(np.maximum(np.fft.irfft(generating, self._size) * self._undamp, 0))
+def count_probabilities(onset: Onset, horizon: float, least_size: int) -> Iterator[Floats]:
+    """Of 0, 1, ... events under one model, for each row of amplitudes. A row lacks the chance of yet more."""
+    amplitudes, model, _, law, grid = onset
+    first_generation = amplitudes @ grid.integral(horizon)
+    size = next_fast_len(max(int(min(_ROOM * first_generation.max(), _MOST_ROOM)), least_size), real=True)
+    radius = _WRAP ** (1 / size)
+    z, undamp = radius * np.exp(-2j * np.pi * np.arange(size // 2 + 1) / size), radius ** -np.arange(size)
+    excess, shares = law.up_to_cap(n_nodes=32)
+    ((sums,),) = _solve(model, grid, np.exp(model.alpha * excess), np.outer(z, shares)[None], [horizon])
+    for rows in np.array_split(np.arange(len(amplitudes)), 1 + len(amplitudes) * size // _NUMBERS_AT_ONCE):
+        probabilities = np.maximum(np.fft.irfft(np.exp(amplitudes[rows] @ sums.T), size) * undamp, 0)
+        # No event means no new aftershocks, so that chance is known exactly.
+        probabilities[:, 0] = np.exp(-first_generation[rows])
+        yield from probabilities
 
 
 def _solve(

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,14 +10,7 @@ from quakerate.core import DAYS_PER_YEAR, Floats
 from quakerate.errors import NotEnoughData
 from quakerate.inference.checks import check_positive
 from quakerate.seismicity.etas.likelihood import Likelihood
-from quakerate.seismicity.etas.model import (
-    SHAPE_HIGH,
-    SHAPE_LOW,
-    Ensemble,
-    History,
-    Parameters,
-    omori_integral,
-)
+from quakerate.seismicity.etas.model import SHAPE_RANGE, Ensemble, Parameters, Triggers, omori_integral
 from quakerate.seismicity.etas.search import Point, maximize
 from quakerate.seismicity.magnitudes.law import MagnitudeLaw, fit_magnitude_law
 
@@ -26,7 +18,6 @@ MIN_EVENTS = 50
 BRANCHING_DAYS = 10 * DAYS_PER_YEAR
 # Log-likelihood above a steady rate that Poisson catalogs seldom reach. Below it, c, α and p fit noise.
 LEAST_GAIN = 6.0
-_NAMES = ("mu", "k", "c", "alpha", "p")
 # The data fix the number of aftershocks within about this time far better than they fix k.
 _WELL_KNOWN_DAYS = 10.0
 
@@ -45,7 +36,7 @@ class EtasFit:
     branching_ratio: float
     explosive: bool
     magnitudes: MagnitudeLaw
-    history: History
+    history: Triggers
     end: float
     # Of (μ, log k, log c, α, p).
     covariance: Floats
@@ -59,25 +50,21 @@ class EtasFit:
         # Opposite pairs halve the noise in an average over the draws.
         half = rng.multivariate_normal(np.zeros(5), self.covariance, (size + 1) // 2, method="eigh")
         offsets = np.stack([half, -half], axis=1).reshape(-1, 5)[:size]
-        shapes = np.clip(centre[2:] + offsets[:, 2:], SHAPE_LOW, SHAPE_HIGH)
+        shapes = np.clip(centre[2:] + offsets[:, 2:], *SHAPE_RANGE)
+        excess, counts = np.unique(np.round(self.history.excess, 1), return_counts=True)
+
+        def log_yield(rows: Floats) -> Floats:
+            """Early aftershocks of all the observed events for k = 1, for each row of (log c, α, p)."""
+            early = omori_integral(0, _WELL_KNOWN_DAYS, np.exp(rows[:, 0]), rows[:, 2])
+            return np.asarray(np.log(early * (np.exp(np.outer(rows[:, 1], excess)) @ counts)))
+
         # The likelihood's ridge in k is curved, so it is the log of the aftershock count that is normal.
         nudges = 1e-5 * np.eye(3)
-        slope = (self._log_yield(centre[2:] + nudges) - self._log_yield(centre[2:] - nudges)) / 2e-5
-        bend = self._log_yield(shapes) - self._log_yield(centre[None, 2:]) - offsets[:, 2:] @ slope
+        slope = (log_yield(centre[2:] + nudges) - log_yield(centre[2:] - nudges)) / 2e-5
+        bend = log_yield(shapes) - log_yield(centre[None, 2:]) - offsets[:, 2:] @ slope
         log_k = np.clip(offsets[:, 1] - bend, -100, 100) + centre[1]
         mu = np.maximum(model.mu + offsets[:, 0], 0)
         return Ensemble(mu, np.exp(log_k), np.exp(shapes[:, 0]), shapes[:, 1], shapes[:, 2])
-
-    def _log_yield(self, shapes: Floats) -> Floats:
-        """Early aftershocks of all the observed events for k = 1, for each row of (log c, α, p)."""
-        excess, counts = self._rounded_excess
-        early = omori_integral(0, _WELL_KNOWN_DAYS, np.exp(shapes[:, 0]), shapes[:, 2])
-        return np.asarray(np.log(early * (np.exp(np.outer(shapes[:, 1], excess)) @ counts)))
-
-    @cached_property
-    def _rounded_excess(self) -> tuple[Floats, Floats]:
-        excess, counts = np.unique(np.round(self.history.excess, 1), return_counts=True)
-        return excess, counts.astype(np.float64)
 
 
 def fit_etas(
@@ -95,7 +82,7 @@ def fit_etas(
     few events, for events that show no triggering, and where the likelihood has no maximum.
     """
     check_positive(**{"end - start": end - start})
-    history = History.of(days, magnitudes, min_magnitude=min_magnitude, end=end)
+    history = Triggers.of(days, magnitudes, min_magnitude=min_magnitude).until(end)
     first = history.count_before(start)
     n_events = history.days.size - first
     if n_events < MIN_EVENTS:
@@ -122,7 +109,7 @@ def fit_etas(
     ratio = branching_ratio(model, law)
     return EtasFit(
         model=model,
-        standard_errors={name: float(error) or None for name, error in zip(_NAMES, errors, strict=True)},
+        standard_errors={name: float(error) or None for name, error in zip(vars(model), errors, strict=True)},
         log_likelihood=point.value,
         poisson_log_likelihood=poisson,
         n_events=n_events,

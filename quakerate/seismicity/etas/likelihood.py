@@ -1,13 +1,13 @@
 """The ETAS log-likelihood and its first two derivatives, in time and memory linear in the events."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import digamma, polygamma
 
 from quakerate.core import Floats
-from quakerate.seismicity.etas.model import SHAPE_LOW, DecayGrid, History, Parameters, faded, omori_integral
+from quakerate.seismicity.etas.model import SHAPE_LOW, DecayGrid, Parameters, Triggers, faded, omori_integral
 
 # Keeps the running sums of one step within the processor's cache.
 _MOST_LANES = 256
@@ -20,8 +20,7 @@ _PAIRS = np.triu_indices(3)
 _ROWS = np.array([(0, 0), (0, 1), (1, 0), (0, 2), (0, 3), (1, 1), (0, 4), (2, 0), (1, 2), (0, 5)]).T
 
 
-@dataclass(frozen=True, eq=False)
-class Triggering:
+class Triggering(NamedTuple):
     """The aftershock part of the intensity for k = 1, with derivatives in rows."""
 
     at_events: Floats  # one column per event in the window
@@ -32,10 +31,10 @@ class Likelihood:
     """Of the events from `start` on, observed until `end`. Earlier events trigger but are not scored.
 
     The running sums obey S[i] = (S[i-1] + productivity[i-1]) decay[i]. To give NumPy whole arrays, the events
-    are dealt into lanes of consecutive rows, which all advance together.
+    are dealt into lanes of consecutive rows that advance together: twice as fast as SciPy's banded solver.
     """
 
-    def __init__(self, history: History, *, start: float, end: float) -> None:
+    def __init__(self, history: Triggers, *, start: float, end: float) -> None:
         self.history, self.start, self.end = history, start, end
         self.first = history.count_before(start)
         self.grid = DecayGrid(end - history.days[0], np.exp(SHAPE_LOW[0]))
@@ -111,14 +110,14 @@ class Likelihood:
         # The derivatives in p divide by 1 - p, so they are taken a hair's breadth away from p = 1.
         near = p if abs(1 - p) > 1e-6 else 1 + 1e-6
         value = omori_integral(lags[0], lags[1], c, p)
-        plain = value if near == p else omori_integral(lags[0], lags[1], c, near)
+        value_near = value if near == p else omori_integral(lags[0], lags[1], c, near)
         kernel = np.exp(-near * logs)
 
         def across(term: Floats) -> Floats:
             return np.asarray(term[1] - term[0])
 
         logged = kernel * shifted * logs
-        by_p = (plain - across(logged)) / (1 - near)
+        by_p = (value_near - across(logged)) / (1 - near)
         by_pp = (across(logged * logs) + 2 * by_p) / (1 - near)
         by_c = c * across(kernel)
         by_cc = by_c - p * c * c * across(kernel / shifted)

@@ -20,6 +20,7 @@ from quakerate.seismicity.magnitudes.b_value import TOLERANCE
 # The range of log c, α and p over which the grid is accurate and a fit searches.
 SHAPE_LOW = np.array([np.log(1e-6), 0.0, 0.3])
 SHAPE_HIGH = np.array([np.log(100.0), 6.0, 5.0])
+SHAPE_RANGE = SHAPE_LOW, SHAPE_HIGH
 
 _GRID_STEP = 0.5
 # Beyond this many decay times an exponential adds nothing.
@@ -28,21 +29,24 @@ _EVENTS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True, eq=False)
-class History:
-    """Events in order of time. Of two at the same time, the earlier row can trigger the later."""
+class Triggers:
+    """Events at or above a threshold, in order of time. At a tie, the earlier row can trigger the later."""
 
     days: Floats
     excess: Floats  # magnitude above the threshold
 
     @classmethod
-    def of(cls, days: ArrayLike, magnitudes: ArrayLike, *, min_magnitude: float, end: float) -> Self:
-        """The events at or above `min_magnitude`, up to and including `end`."""
+    def of(cls, days: ArrayLike, magnitudes: ArrayLike, *, min_magnitude: float) -> Self:
         times, sizes = as_numbers(days, "days"), as_numbers(magnitudes, "magnitudes")
         if times.size != sizes.size:
             raise InputError(f"Give one magnitude for each time; got {sizes.size} for {times.size}.")
-        kept = np.flatnonzero((sizes >= min_magnitude - TOLERANCE) & (times <= end))
+        kept = np.flatnonzero(sizes >= min_magnitude - TOLERANCE)
         kept = kept[np.argsort(times[kept], kind="stable")]
         return cls(times[kept], sizes[kept] - min_magnitude)
+
+    def until(self, end: float) -> "Triggers":
+        kept = self.days <= end
+        return Triggers(self.days[kept], self.excess[kept])
 
     def count_before(self, day: float) -> int:
         return int(np.searchsorted(self.days, day))
@@ -117,7 +121,7 @@ def faded(exponent: Floats) -> Floats:
 
 
 def inherited_intensities(
-    history: History, models: Ensemble, grid: DecayGrid, origins: ArrayLike
+    history: Triggers, models: Ensemble, grid: DecayGrid, origins: ArrayLike
 ) -> Iterator[Floats]:
     """For each of the rising `origins`, the intensity that lies ahead if nothing more happens.
 
@@ -132,9 +136,8 @@ def inherited_intensities(
         known = history.count_before(origin)
         for first in range(done, known, _EVENTS_AT_ONCE):
             rows = slice(first, min(first + _EVENTS_AT_ONCE, known))
-            sums += np.exp(np.outer(models.alpha, history.excess[rows])) @ grid.decay(
-                origin - history.days[rows]
-            )
+            productivity = np.exp(np.outer(models.alpha, history.excess[rows]))
+            sums += productivity @ grid.decay(origin - history.days[rows])
         done, previous = known, origin
         amplitudes = weights * sums
         amplitudes[:, 0] += models.mu

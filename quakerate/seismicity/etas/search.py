@@ -1,4 +1,7 @@
-"""Maximizing the ETAS likelihood: μ and k exactly, and (log c, α, p) by Newton's method within bounds."""
+"""Maximizing the ETAS likelihood: μ and k exactly, and (log c, α, p) by Newton's method within bounds.
+
+By hand, since SciPy's L-BFGS-B takes no Hessian and is two to three times slower here.
+"""
 
 from dataclasses import dataclass
 
@@ -7,7 +10,7 @@ from scipy.optimize import brentq
 
 from quakerate.core import Bools, Floats
 from quakerate.seismicity.etas.likelihood import Likelihood, log_likelihood
-from quakerate.seismicity.etas.model import SHAPE_HIGH, SHAPE_LOW, Parameters
+from quakerate.seismicity.etas.model import SHAPE_HIGH, SHAPE_LOW, SHAPE_RANGE, Parameters
 
 _STARTS = [(0.01, 1.5, 1.1), (0.001, 2.5, 1.0), (0.5, 0.5, 1.5)]  # c, α, p
 # Small catalogs can have several maxima, and are cheap to search again.
@@ -33,9 +36,10 @@ class Point:
     @property
     def free(self) -> Bools:
         """The parameters that are not pressed against a bound."""
-        slope = self.gradient[2:]
-        pressed = ((self.shape <= SHAPE_LOW) & (slope <= 0)) | ((self.shape >= SHAPE_HIGH) & (slope >= 0))
-        return np.append([self.model.mu > 0, True], ~pressed)
+        return np.append([self.model.mu > 0, True], ~self.blocks(self.gradient[2:]))
+
+    def blocks(self, step: Floats) -> Bools:
+        return ((self.shape <= SHAPE_LOW) & (step < 0)) | ((self.shape >= SHAPE_HIGH) & (step > 0))
 
 
 def maximize(likelihood: Likelihood, *, background: bool) -> tuple[Point, bool]:
@@ -60,37 +64,29 @@ def _climb(likelihood: Likelihood, shape: Floats, background: bool) -> tuple[Poi
         if step @ point.gradient[2:] / 2 < _TOLERANCE:
             return point, True
         step *= scale / max(1, np.abs(step / _REACH).max())
-        trial = _profile(likelihood, np.clip(point.shape + step, SHAPE_LOW, SHAPE_HIGH), background)
+        trial = _profile(likelihood, np.clip(point.shape + step, *SHAPE_RANGE), background)
         point, scale = (trial, 1.0) if trial.value > point.value else (point, scale / 3)
     return point, False
 
 
 def _newton_step(point: Point) -> Floats:
     """Uphill on the profile likelihood, whatever its curvature."""
-    free, information = point.free, -point.hessian
-    solved = np.flatnonzero(free[:2])
-    coupling = information[solved, 2:]
+    information, (solved, moving) = -point.hessian, np.split(point.free, [2])
     # μ and k follow the shape, which leaves the Schur complement.
-    profile = information[2:, 2:] - coupling.T @ _solve_positive(
-        information[np.ix_(solved, solved)], coupling
-    )
-    moving = free[2:]
+    coupling = information[:2, 2:]
+    profile = information[2:, 2:] - coupling.T @ _positive_inverse(information[:2, :2], solved) @ coupling
     while True:
-        step = np.zeros(3)
-        step[moving] = _solve_positive(profile[np.ix_(moving, moving)], point.gradient[2:][moving, None])[
-            :, 0
-        ]
-        blocked = ((point.shape <= SHAPE_LOW) & (step < 0)) | ((point.shape >= SHAPE_HIGH) & (step > 0))
-        if not blocked.any():
+        step = _positive_inverse(profile, moving) @ point.gradient[2:]
+        if not point.blocks(step).any():
             return step
-        moving = moving & ~blocked
+        moving &= ~point.blocks(step)
 
 
-def _solve_positive(matrix: Floats, right: Floats) -> Floats:
-    """Solves with the symmetric matrix's eigenvalues made positive."""
-    scale = np.sqrt(np.maximum(np.abs(np.diag(matrix)), 1e-12))[:, None]
-    values, vectors = np.linalg.eigh(matrix / scale / scale.T)
-    return np.asarray((vectors / np.maximum(np.abs(values), 1e-10)) @ vectors.T @ (right / scale) / scale)
+def _positive_inverse(matrix: Floats, free: Bools) -> Floats:
+    """Of the free rows and columns, with their eigenvalues made positive. The rest is zero."""
+    scale = np.diag(free / np.sqrt(np.maximum(np.abs(np.diag(matrix)), 1e-12)))
+    values, vectors = np.linalg.eigh(scale @ matrix @ scale)
+    return np.asarray(scale @ (vectors / np.maximum(np.abs(values), 1e-10)) @ vectors.T @ scale)
 
 
 def _profile(likelihood: Likelihood, shape: Floats, background: bool) -> Point:

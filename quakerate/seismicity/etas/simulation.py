@@ -3,8 +3,8 @@
 import numpy as np
 
 from quakerate.core import Floats, Ints
-from quakerate.seismicity.etas.model import DecayGrid, Ensemble, omori_integral
-from quakerate.seismicity.magnitudes.law import MagnitudeLaw
+from quakerate.seismicity.etas.cascades import Onset
+from quakerate.seismicity.etas.model import omori_integral
 
 # Bounds the memory, even if every future in a batch runs away.
 _EVENTS_AT_ONCE = 2_000_000
@@ -13,23 +13,14 @@ _FEWEST_PATHS = 200
 
 
 def simulate_counts(
-    amplitudes: Floats,
-    models: Ensemble,
-    b: Floats,
-    law: MagnitudeLaw,
-    grid: DecayGrid,
-    *,
-    magnitudes: Floats,
-    horizon: float,
-    n_paths: int,
-    most_events: int,
-    rng: np.random.Generator,
+    onset: Onset, magnitudes: Floats, horizon: float, n_paths: int, most_events: int, rng: np.random.Generator
 ) -> Floats:
     """Events at or above each rising magnitude, one row per future. The futures take the models in turn.
 
     A future that passes `most_events` is stopped, and counts as infinite. Where futures are rich in events,
     there are fewer than `n_paths` of them.
     """
+    amplitudes, models, b, law, grid = onset
     expected = np.cumsum(amplitudes * grid.integral(horizon), axis=1)
     # Each model's shares of the decay rates fill one unit of a line, so one search serves them all.
     shares = (expected / expected[:, -1:] + np.arange(b.size)[:, None]).ravel()

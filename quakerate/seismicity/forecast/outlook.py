@@ -7,15 +7,18 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from quakerate.core import DAYS_PER_YEAR, Interval
+from quakerate.core import DAYS_PER_YEAR, Floats, Interval
 from quakerate.errors import InputError, NotEnoughData
-from quakerate.inference.checks import as_numbers, check_level
+from quakerate.inference.checks import check_level
 from quakerate.inference.periods import DAYS_PER_WEEK
 from quakerate.seismicity.etas.fitting import EtasFit
+from quakerate.seismicity.etas.model import Triggers
 from quakerate.seismicity.forecast.backtest import Backtest
-from quakerate.seismicity.forecast.methods import Answer, Question, by_etas, by_poisson, by_share
+from quakerate.seismicity.forecast.interface import ForecastModel, Prediction, Targets
 from quakerate.seismicity.forecast.sequence import Trigger, far_higher, recent_trigger
-from quakerate.seismicity.magnitudes.b_value import TOLERANCE, at_or_above
+from quakerate.seismicity.forecast.steady import PoissonModel, ShareModel
+from quakerate.seismicity.forecast.temporal_etas import EtasModel
+from quakerate.seismicity.magnitudes.b_value import at_or_above
 from quakerate.seismicity.magnitudes.law import fit_magnitude_law
 from quakerate.seismicity.magnitudes.return_periods import magnitudes_above
 from quakerate.seismicity.times import as_times
@@ -65,7 +68,7 @@ class Forecast:
     during_sequence: bool
     # If so, and the leading method ignores recent events, its figures are too low.
     understates_now: bool
-    # In a sequence, ETAS's chance where it does not lead; or, where it gives none, the event that is the cause.
+    # In a sequence: ETAS's chance where it does not lead; or, where it gives none, the event that caused it.
     raised_week_chance: float | None
     trigger: Trigger | None
     # The method to quote for larger magnitudes. During a sequence, a steady one would understate them.
@@ -91,14 +94,10 @@ def forecast(
 ) -> Forecast:
     """From the window's own events, and from ETAS and its backtest where the data gave them."""
     check_level(level)
-    times, sizes = as_numbers(days, "days"), as_numbers(magnitudes, "magnitudes")
-    if times.size != sizes.size:
-        raise InputError(f"Give one magnitude for each time; got {sizes.size} for {times.size}.")
     if etas and (etas.end != window_days or etas.magnitudes.min_magnitude != min_magnitude):
         raise InputError("etas must be fitted with the same min_magnitude, and with end=window_days.")
-    kept = np.flatnonzero(sizes >= min_magnitude - TOLERANCE)
-    kept = kept[np.argsort(times[kept], kind="stable")]
-    times, sizes = as_times(times[kept], window_days), sizes[kept]
+    events = Triggers.of(days, magnitudes, min_magnitude=min_magnitude)
+    times, sizes = as_times(events.days, window_days), np.round(events.excess + min_magnitude, 9)
     if not times.size:
         raise NotEnoughData("at least one event")
 
@@ -106,68 +105,70 @@ def forecast(
     with suppress(NotEnoughData):
         law = fit_magnitude_law(sizes, min_magnitude=min_magnitude)
     asked = np.array([min_magnitude, *(magnitudes_above(min_magnitude, largest) if law else [])])
-    question = Question(times, window_days, asked, np.array(list(HORIZONS.values())), law, level)
-    share_rng, etas_rng = rng.spawn(2)
-    poisson = by_poisson(question)
-    answers = {"poisson": poisson, "share": by_share(question, poisson, share_rng)}
-    paths: list[int] = []
-    if etas and (reach := question.horizons[question.horizons <= window_days]).size:
-        answers["etas"], paths = by_etas(replace(question, horizons=reach), etas, etas_rng)
-    observed = [at_or_above(sizes, magnitude).size for magnitude in asked]
-    tables = {name: _table(answer, question, observed) for name, answer in answers.items()}
+    targets = Targets(asked, np.array(list(HORIZONS.values())), law, level)
+    models: dict[str, ForecastModel] = {
+        "poisson": PoissonModel(times, window_days),
+        "share": ShareModel(times, window_days),
+        **({"etas": EtasModel(etas, etas.history)} if etas else {}),
+    }
+    predictions = {
+        name: model.predict(replace(targets, horizons=reach), stream)
+        for (name, model), stream in zip(models.items(), rng.spawn(len(models)), strict=True)
+        if (reach := targets.horizons[targets.horizons <= model.longest_horizon_days]).size
+    }
+    tables = {name: _table(each, asked, sizes, window_days) for name, each in predictions.items()}
 
-    reason = _reason(etas, backtest)
-    ordinary: Method = "share" if exponential_rejected else "poisson"
-    method: Method = "etas" if reason == "beats_share" else ordinary
-    steady = answers["share" if method == "etas" else ordinary]
-    trigger, raised = recent_trigger(question, sizes), False
-    if "week" in tables.get("etas", {}):
-        trigger, raised = None, far_higher(answers["etas"], steady, _WEEK, triggered=trigger is not None)
+    reason, method, steady, responsive = _roles(etas, backtest, exponential_rejected)
+    now, ordinary = predictions.get(responsive), predictions[steady]
+    trigger, raised = recent_trigger(times, sizes, min_magnitude, window_days), False
+    if now and len(now.chance) > _WEEK:
+        trigger, raised = None, far_higher(now, ordinary, _WEEK, triggered=trigger is not None)
+    during_sequence = raised or trigger is not None
     return Forecast(
         method=method,
         reason=reason,
         **{name: tables[method][name][0] for name in HORIZONS},
-        ordinary_week_chance=float(steady.chance[_WEEK, 0]),
-        during_sequence=raised or trigger is not None,
-        understates_now=(raised or trigger is not None) and method != "etas",
-        raised_week_chance=tables["etas"]["week"][0].chance if raised and method != "etas" else None,
+        ordinary_week_chance=float(ordinary.chance[_WEEK, 0]),
+        during_sequence=during_sequence,
+        understates_now=during_sequence and method == steady,
+        raised_week_chance=tables[responsive]["week"][0].chance if raised and method == steady else None,
         trigger=trigger,
-        method_for_larger="etas" if raised else method,
+        method_for_larger=responsive if raised else method,
         spans_a_year=window_days >= SHORTEST_YEAR_DAYS,
         largest_magnitude=largest,
         tables=tables,
-        etas_paths=dict(zip(HORIZONS, paths, strict=False)),
+        etas_paths=dict(zip(HORIZONS, now.n_paths if now else (), strict=False)),
     )
 
 
-def _reason(etas: EtasFit | None, backtest: Backtest | None) -> Reason:
-    if etas is None:
-        return "no_fit"
-    if etas.explosive:
-        return "explosive"
-    if backtest is None:
-        return "no_backtest"
-    if not backtest.long_enough_to_lead:
-        return "short_backtest"
-    return "beats_share" if backtest.beats_share else "lost_backtest"
+def _roles(fit: EtasFit | None, test: Backtest | None, uneven: bool) -> tuple[Reason, Method, Method, Method]:
+    """The reason; the leader; the model of an ordinary week; and the model that responds to recent events."""
+    reason: Reason
+    if fit is None or fit.explosive:
+        reason = "explosive" if fit else "no_fit"
+    elif test is None or not test.long_enough_to_lead:
+        reason = "short_backtest" if test else "no_backtest"
+    elif test.beats_share:
+        return "beats_share", "etas", "share", "etas"
+    else:
+        reason = "lost_backtest"
+    steady: Method = "share" if uneven else "poisson"
+    return reason, steady, steady, "etas"
 
 
-def _table(answer: Answer, question: Question, observed: list[int]) -> dict[str, tuple[Outlook, ...]]:
-    def outlook(row: int, column: int) -> Outlook:
-        seen = observed[column] > 0
-        return Outlook(
-            magnitude=float(question.magnitudes[column]),
-            n_observed=observed[column],
-            chance=float(answer.chance[row, column]) if seen else None,
-            chance_range=Interval(
-                float(answer.chance_low[row, column]), float(answer.chance_high[row, column])
-            ),
-            count=answer.counts[row][column] if seen else None,
-            thin=bool(question.window_days < LEAST_HORIZONS * question.horizons[row])
-            or question.days.size < LEAST_EVENTS,
-        )
-
+def _table(found: Prediction, asked: Floats, sizes: Floats, window: float) -> dict[str, tuple[Outlook, ...]]:
+    observed = [at_or_above(sizes, magnitude).size for magnitude in asked]
     return {
-        name: tuple(outlook(row, column) for column in range(question.magnitudes.size))
-        for row, name in zip(range(len(answer.counts)), HORIZONS, strict=False)
+        name: tuple(
+            Outlook(
+                magnitude=float(asked[column]),
+                n_observed=seen,
+                chance=float(found.chance[row, column]) if seen else None,
+                chance_range=Interval(*found.chance_range[row, column].tolist()),
+                count=found.counts[row][column] if seen else None,
+                thin=bool(window < LEAST_HORIZONS * HORIZONS[name]) or sizes.size < LEAST_EVENTS,
+            )
+            for column, seen in enumerate(observed)
+        )
+        for row, name in enumerate(list(HORIZONS)[: len(found.counts)])
     }

@@ -7,7 +7,7 @@ import numpy as np
 from quakerate.core import Floats
 from quakerate.inference.periods import DAYS_PER_WEEK
 from quakerate.seismicity.etas.model import omori_integral
-from quakerate.seismicity.forecast.methods import Answer, Question
+from quakerate.seismicity.forecast.interface import Prediction
 
 _POINTS_HIGHER = 0.1
 _TIMES_HIGHER = 3
@@ -22,29 +22,27 @@ class Trigger:
     magnitude: float
 
 
-def far_higher(etas: Answer, steady: Answer, row: int, *, triggered: bool) -> bool:
+def far_higher(now: Prediction, steady: Prediction, row: int, *, triggered: bool) -> bool:
     """At the threshold, for the horizon in `row`. Where events are common, only their number can show it.
 
     After a trigger, a rough fit need not prove the rise.
     """
     usual = steady.chance[row, 0]
-    return bool(
-        (etas.chance if triggered else etas.chance_low)[row, 0]
-        > min(usual + _POINTS_HIGHER, _TIMES_HIGHER * usual)
-        or etas.counts[row][0].low > steady.counts[row][0].high
-    )
+    chance = now.chance[row, 0] if triggered else now.chance_range[row, 0, 0]
+    is_likelier = chance > min(usual + _POINTS_HIGHER, _TIMES_HIGHER * usual)
+    return bool(is_likelier or now.counts[row][0].low > steady.counts[row][0].high)
 
 
-def recent_trigger(question: Question, magnitudes: Floats) -> Trigger | None:
+def recent_trigger(days: Floats, magnitudes: Floats, threshold: float, window_days: float) -> Trigger | None:
     """The event whose typical aftershocks would outnumber an average week's events in the coming one.
 
     Real sequences stray tenfold from the typical, so this raises a warning and never gives a figure.
     """
-    age = question.window_days - question.days
-    productivity = 10 ** (_A + _B * (magnitudes - question.magnitudes[0]))
+    age = window_days - days
+    productivity = 10 ** (_A + _B * (magnitudes - threshold))
     aftershocks = productivity * omori_integral(age, age + DAYS_PER_WEEK, _C, _P)
-    usual = DAYS_PER_WEEK * question.days.size / question.window_days
+    usual = DAYS_PER_WEEK * days.size / window_days
     top = int(np.argmax(aftershocks))
     if aftershocks[top] < max(usual, _LEAST_AFTERSHOCKS):
         return None
-    return Trigger(float(question.days[top]), float(magnitudes[top]))
+    return Trigger(float(days[top]), float(magnitudes[top]))

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from quakerate.seismicity.etas.cascades import CountDistribution, chances_of_any
-from quakerate.seismicity.etas.model import DecayGrid, Ensemble, History, Parameters, inherited_intensities
+from quakerate.seismicity.etas.cascades import Onset, chances_of_any, count_probabilities
+from quakerate.seismicity.etas.model import DecayGrid, Ensemble, Parameters, Triggers, inherited_intensities
 from quakerate.seismicity.etas.simulation import simulate_counts
 from quakerate.seismicity.magnitudes.law import fit_magnitude_law
 from support.clustered import Clustered
@@ -19,26 +19,24 @@ _LAW = fit_magnitude_law(3.5 + np.random.default_rng(0).exponential(0.43, 100), 
 LAW = replace(_LAW, b=replace(_LAW.b, value=1.0))
 GRID = DecayGrid(500, MODEL.c)
 MAGNITUDES = np.array([3.5, 4.5, 5.5])
-QUIET, SHAKEN = History(np.empty(0), np.empty(0)), History(np.array([-40, -0.5]), np.array([0.2, 3.0]))
+QUIET, SHAKEN = Triggers(np.empty(0), np.empty(0)), Triggers(np.array([-40, -0.5]), np.array([0.2, 3.0]))
 
 
-def setting(history, model=MODEL):
+def onset(history, model):
     models = Ensemble.only(model)
-    return next(inherited_intensities(history, models, GRID, [0.0])), models, np.array([1.0]), LAW, GRID
+    return Onset(next(inherited_intensities(history, models, GRID, [0.0])), models, np.ones(1), LAW, GRID)
 
 
-def simulated(history, horizon, model=MODEL, n_paths=40_000, most_events=500):
-    options = {"magnitudes": MAGNITUDES, "horizon": horizon, "n_paths": n_paths, "most_events": most_events}
-    return simulate_counts(*setting(history, model), rng=np.random.default_rng(0), **options)
+def simulated(history, horizon, model=MODEL, n_paths=40_000):
+    return simulate_counts(onset(history, model), MAGNITUDES, horizon, n_paths, 500, np.random.default_rng(0))
 
 
 def distribution(history, horizon, model=MODEL):
-    counts = CountDistribution(model, LAW, GRID, horizon=horizon, size=256)
-    return counts.probabilities(setting(history, model)[0])[0]
+    return next(count_probabilities(onset(history, model), horizon, 256))[:256]
 
 
 def chances(history, horizon, model=MODEL):
-    return chances_of_any(*setting(history, model), magnitudes=MAGNITUDES, horizons=np.array([horizon]))[0, 0]
+    return chances_of_any(onset(history, model), MAGNITUDES, np.array([horizon]))[0, 0]
 
 
 def largest_gap(probabilities, counts):
@@ -55,6 +53,8 @@ def test_chance_at_the_threshold_is_the_closed_form():
     none = np.exp(-expected(SHAKEN.days, SHAKEN.excess, vars(MODEL).values(), 0, 0.3))
     assert chances(SHAKEN, 0.3)[0] == pytest.approx(1 - none, rel=1e-6)
     assert distribution(SHAKEN, 0.3)[0] == pytest.approx(none, rel=1e-5)
+    # That first probability is set directly, so the rest must leave room for it.
+    assert 1 - distribution(SHAKEN, 0.3)[1:].sum() == pytest.approx(none, rel=1e-4)
 
 
 def test_both_agree_with_the_independent_simulator():

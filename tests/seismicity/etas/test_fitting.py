@@ -7,7 +7,6 @@ from scipy import stats
 from scipy.integrate import quad
 
 from quakerate.errors import InputError, NotEnoughData
-from quakerate.report.charts.sections import etas as tasks
 from quakerate.seismicity.etas import search as etas_search
 from quakerate.seismicity.etas.fitting import fit_etas
 from quakerate.seismicity.magnitudes.law import fit_magnitude_law
@@ -16,7 +15,7 @@ from support.direct_etas import log_likelihood, with_history
 
 
 def test_reference_study_matches_sapp(reference):
-    fit = tasks.fit_etas.fn(reference)
+    fit = fit_etas(*reference.triggers, min_magnitude=3.5, end=reference.window_days)
     assert astuple(fit.model) == pytest.approx(
         (0.102894, 0.00772429, 0.00147160, 2.079857, 1.080123), rel=1e-3
     )

@@ -8,8 +8,8 @@ from quakerate.seismicity.etas.likelihood import Likelihood, log_likelihood
 from quakerate.seismicity.etas.model import (
     DecayGrid,
     Ensemble,
-    History,
     Parameters,
+    Triggers,
     inherited_intensities,
     omori_integral,
 )
@@ -32,7 +32,7 @@ def events(size, seed=0):
     days = rng.choice(rng.uniform(-300, END - 50, 20), size) + rng.choice(
         [0, 1e-4, 0.01, 5], size
     ) * rng.random(size)
-    return History(np.sort(np.append(days, 10.0)), rng.exponential(0.43, size + 1))
+    return Triggers(np.sort(np.append(days, 10.0)), rng.exponential(0.43, size + 1))
 
 
 def fast(history, mu, k, c, alpha, p):

@@ -9,7 +9,7 @@ from quakerate.core import Interval
 from quakerate.errors import InputError
 from quakerate.seismicity.etas.fitting import fit_etas
 from quakerate.seismicity.forecast.backtest import backtest
-from quakerate.seismicity.forecast.methods import Answer
+from quakerate.seismicity.forecast.interface import Prediction
 from quakerate.seismicity.forecast.outlook import forecast
 from quakerate.seismicity.forecast.sequence import Trigger, far_higher
 from support.clustered import MILD, POISSON, Clustered
@@ -96,8 +96,23 @@ def test_a_large_event_at_the_very_end_raises_the_chance(clustered, result):
     )
     assert shaken.tables["etas"]["day"][0].count.low > 5
     assert shaken.method == "share" and shaken.raised_week_chance > 0.99
+    assert shaken.understates_now and not result.understates_now
     assert shaken.during_sequence and shaken.method_for_larger == "etas"
     assert result.raised_week_chance is None and not result.during_sequence
+
+
+def test_a_leading_etas_does_not_understate_a_sequence(clustered, tested):
+    days, magnitudes = np.append(clustered.days, clustered.window_days), np.append(clustered.magnitudes, 7.0)
+    fit = fit_etas(days, magnitudes, min_magnitude=3.5, end=days[-1])
+    found = ahead(days, magnitudes, days[-1], etas=fit, backtest=replace(tested, beats_share=True))
+    assert (found.during_sequence, found.understates_now, found.raised_week_chance) == (True, False, None)
+
+
+def test_etas_looks_no_further_ahead_than_the_window():
+    catalog = Clustered(mu=2).simulate(0, years=0.5)
+    fit = fit_etas(catalog.days, catalog.magnitudes, min_magnitude=3.5, end=catalog.window_days)
+    found = of(catalog, etas=fit)
+    assert list(found.tables["etas"]) == list(found.etas_paths) == ["day", "week", "month"]
 
 
 def test_where_every_week_has_an_event_the_count_shows_a_sequence():
@@ -112,7 +127,7 @@ def test_where_every_week_has_an_event_the_count_shows_a_sequence():
 @pytest.mark.parametrize(("age", "magnitude", "warns"), [(1, 6.0, True), (1, 3.6, False), (400, 6.0, False)])
 def test_without_etas_a_large_recent_event_still_warns(age, magnitude, warns):
     found = ahead([3000 - age, 100, 900], [magnitude, 3.5, 4.0], 3000)
-    assert found.during_sequence == warns
+    assert found.during_sequence == found.understates_now == warns
     assert found.trigger == (Trigger(3000 - age, magnitude) if warns else None)
 
 
@@ -194,7 +209,7 @@ def test_a_fit_of_another_window_is_refused(clustered, fitted):
 
 @pytest.mark.parametrize("triggered", [True, False])
 def test_after_a_large_event_a_rough_fit_is_enough_to_warn(triggered):
-    def answer(*chances):
-        return Answer(*np.reshape(chances, (3, 1, 1)), [[Interval(0, 3)]])
+    def week(*chances):
+        return Prediction.of(np.reshape(chances, (1, 3, 1)), [[Interval(0, 3)]])
 
-    assert far_higher(answer(0.4, 0.15, 0.7), answer(0.1, 0.1, 0.1), 0, triggered=triggered) == triggered
+    assert far_higher(week(0.4, 0.15, 0.7), week(0.1, 0.1, 0.1), 0, triggered=triggered) == triggered

@@ -1,0 +1,73 @@
+"""What the forecast and the backtest ask of a model."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from quakerate.core import Floats, Interval
+from quakerate.seismicity.magnitudes.law import MagnitudeLaw
+
+MOST_PATHS = 8000
+
+
+@dataclass(frozen=True, eq=False)
+class Targets:
+    """What to forecast. Magnitudes and horizons rise; the first magnitude is the threshold."""
+
+    magnitudes: Floats
+    horizons: Floats
+    # None where there are too few events for one, and so only the threshold is asked about.
+    law: MagnitudeLaw | None
+    level: float
+
+    @property
+    def tails(self) -> list[float]:
+        return [(1 - self.level) / 2, (1 + self.level) / 2]
+
+    def shares(self, errors: Floats) -> Floats:
+        """The share of events that reach each magnitude, in one row per error of b, in standard errors."""
+        if self.law is None:
+            return np.ones((errors.size, 1))
+        b = np.maximum(self.law.b.value + self.law.b.standard_error * errors, 0)
+        return np.exp(-self.law.rarity(self.magnitudes, b[:, None]))
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """Each is indexed by horizon, then magnitude. The chance is that of at least one event."""
+
+    chance: Floats
+    chance_range: Floats  # low and high on a last axis
+    counts: list[list[Interval]]
+    n_paths: tuple[int, ...]  # the futures simulated for each horizon, if any
+
+    @classmethod
+    def of(cls, chances: ArrayLike, counts: list[list[Interval]], n_paths: Iterable[int] = ()) -> Self:
+        """From each horizon's (chance, low, high). No chance leaves its range, or falls with the horizon."""
+        chance, low, high = np.maximum.accumulate(chances).transpose(1, 0, 2)
+        ranges = np.dstack([np.minimum(low, chance), np.maximum(high, chance)])
+        return cls(chance, ranges, counts, tuple(n_paths))
+
+
+class ForecastModel(Protocol):
+    """A model holds its own events and is fitted to those up to some day. The backtest replays the rest."""
+
+    longest_horizon_days: float
+
+    def predict(self, targets: Targets, rng: np.random.Generator) -> Prediction:
+        """From the last day of the fit."""
+
+    def weekly_probabilities(self, starts: Floats, size: int) -> Iterable[Floats]:
+        """Of 0, 1, ... events in each week, from earlier events only. A row has `size` entries or more."""
+
+    def log_likelihood(self, start: float, end: float) -> float:
+        """Of the times of the events from `start` to `end`, both included, each given those before it."""
+
+
+def central_ranges(counts: Floats, tails: list[float]) -> list[Interval]:
+    """Of simulated counts, with one column per magnitude."""
+    ends = np.quantile(counts, tails, axis=0, method="inverted_cdf")
+    return [Interval(*(end if np.isinf(end) else int(end) for end in pair)) for pair in ends.T.tolist()]
