@@ -7,10 +7,13 @@ import harness
 import numpy as np
 from scipy import stats
 
+from quakerate.findings.model import analyse
 from quakerate.inference.bootstrap import nonparametric_bootstrap
 from quakerate.inference.estimators import posterior
 from quakerate.inference.mcmc import random_walk_sampler
-from support.exponential import exponential_sections
+from quakerate.report.files import charts_of
+
+SECTIONS = ("estimators", "precision", "intervals", "resampling", "hypotheses", "counts")
 
 
 def main():
@@ -27,7 +30,15 @@ def main():
     )
     ours = seconds(lambda: nonparametric_bootstrap(gaps, rng=rng, n_resamples=10_000))
     harness.compare("Nonparametric bootstrap", ours, "scipy.stats.bootstrap", scipy)
-    everything = seconds(lambda: exponential_sections(sample))
+    times = []
+
+    def start(analysis, *arguments):
+        if ".exponential." in analysis.__module__:
+            times.append(seconds(lambda: analysis(*arguments)))
+        return lambda: analysis(*arguments)
+
+    findings = analyse(sample, start=start)
+    everything = sum(times) + seconds(lambda: [charts_of(findings, name) for name in SECTIONS])
     harness.compare("All six sections, with charts", everything, "one scipy.stats.bootstrap", scipy)
     if not options.peers:
         return

@@ -1,15 +1,13 @@
 """Each task of the report alone, from the smallest study to the largest, to show where the time goes."""
 
-from types import SimpleNamespace
-from unittest.mock import patch
-
 import pandas as pd
 from harness import CATALOGS, parser, seconds
 
 from quakerate import Study
-from quakerate.flows.report import analyse
-from quakerate.tasks.catalog import load_catalog, select_events
-from quakerate.tasks.publish import render_report
+from quakerate.findings.model import analyse
+from quakerate.report.files import render
+from quakerate.sample.selection import select
+from quakerate.sample.source import find_catalog
 
 CALIFORNIA, WORLD = CATALOGS / "california", CATALOGS / "world"
 STUDIES = {
@@ -23,20 +21,13 @@ STUDIES = {
 def measure(study, repeats):
     times = {}
 
-    def timed(task, *arguments):
+    def timed(step, *arguments):
         results = []
-        times[task.name] = seconds(lambda: results.append(task.fn(*arguments)), repeats)
-        return results[-1]
+        times[step.__name__] = seconds(lambda: results.append(step(*arguments)), repeats)
+        return lambda: results[-1]
 
-    def submit(task, *arguments):
-        result = timed(task, *arguments)
-        return SimpleNamespace(result=lambda: result)
-
-    catalog, _ = timed(load_catalog, study)
-    sample = timed(select_events, catalog, study)
-    with patch.object(type(load_catalog), "submit", submit):
-        sections = analyse(sample, study, None)
-    timed(render_report, sample, sections)
+    catalog, _ = timed(find_catalog, study)()
+    timed(render, analyse(timed(select, catalog, study)(), start=timed))
     return times | {"all": sum(times.values()), "events": len(sample.events)}
 
 

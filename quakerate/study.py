@@ -155,15 +155,17 @@ class Study(BaseModel):
     @field_validator("prior")
     @classmethod
     def _gamma_prior(cls, prior: tuple[float, ...] | None) -> tuple[float, ...] | None:
-        if prior and not all(0 <= part <= 1e9 for part in prior):
-            raise ValueError("a Gamma prior's shape and rate cannot be negative, or above 1e9")
+        if prior and not all(part == 0 or 1e-9 <= part <= 1e9 for part in prior):
+            raise ValueError(
+                "a Gamma prior's shape and rate cannot be negative: each is 0, or from 1e-9 to 1e9"
+            )
         return prior
 
     @field_validator("level")
     @classmethod
     def _a_probability(cls, level: float) -> float:
-        if not 0 < level < 1:
-            raise ValueError("give a number between 0 and 1, such as 0.95")
+        if not 1e-6 <= level <= 1 - 1e-9:
+            raise ValueError("give a number between 0 and 1, such as 0.95: from 0.000001 to 0.999999999")
         return level
 
     @field_validator("usgs_url")

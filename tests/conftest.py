@@ -2,6 +2,7 @@ import os
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
@@ -11,6 +12,7 @@ from quakerate.catalog.files.reading import read_catalog
 from quakerate.flows.server import connected, starting_server
 from quakerate.sample.selection import select
 from quakerate.study import Study
+from support.clustered import MILD
 
 turn_telemetry_off()
 
@@ -80,3 +82,16 @@ def reference_report(make_report, shared):
 @pytest.fixture(scope="session")
 def bundled():
     return select(sample_catalog(), Study())
+
+
+@pytest.fixture(scope="session")
+def clustered():
+    return MILD.simulate(1, years=20)
+
+
+@pytest.fixture(scope="session")
+def runaway():
+    """Days, magnitudes and window of a catalog whose rate doubles every 40 days."""
+    rng = np.random.default_rng(3)
+    days = np.sort(400 + np.log(rng.uniform(2**-10, 1, 1500)) * 40 / np.log(2))
+    return days, 3.5 + rng.exponential(1 / np.log(10), days.size), 400.0

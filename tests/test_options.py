@@ -11,6 +11,8 @@ from quakerate.options import SELECTION_OPTIONS, command_line, load_study
     ("options", "message"),
     [
         ({"prior": "-1,2"}, "--prior -1,2: .*negative"),
+        ({"prior": "1e-300,1e-300"}, "--prior 1e-300,1e-300: .*from 1e-9"),
+        ({"level": "1e-300"}, "--level 1e-300: .*from 0.000001"),
         ({"prior": "1"}, "--prior 1: give 2 numbers"),
         ({"level": "95"}, "--level 95: .*between 0 and 1"),
         ({"level": "nan"}, "--level nan: .*finite"),

@@ -105,8 +105,12 @@ def constants() -> Constants:
         module: {
             name.lower(): value
             for name, value in vars(import_module(f"quakerate.{package}.{module}")).items()
-            if name[0].isupper() and isinstance(value, int | float | tuple) and not hasattr(core, name)
+            if name[0].isupper() and _is_numeric(value) and not hasattr(core, name)
         }
         for package, modules in _QUOTED.items()
         for module in modules.split()
     }
+
+
+def _is_numeric(value: object) -> bool:
+    return all(isinstance(each, int | float) for each in (value if isinstance(value, tuple) else [value]))

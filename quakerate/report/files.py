@@ -20,7 +20,8 @@ def render(findings: Findings) -> dict[str, bytes]:
         "results.json": json.dumps(results, indent=1, allow_nan=False).encode() + b"\n",
     }
     html = page(results, partial(charts_of, findings), runtime=chart_runtime(), downloads=downloads)
-    return downloads | {"index.html": html.encode()}
+    # A file's name need not be valid text.
+    return downloads | {"index.html": html.encode(errors="replace")}
 
 
 def charts_of(findings: Findings, section: str) -> dict[str, Chart]:

@@ -101,7 +101,9 @@ def test_gaps_that_span_little_of_the_window_say_so():
     assert "describe only that stretch" in text
     assert text.count("span only 1% of the window") == 5
     # The gaps' rate is 75 times the window's, so it is neither recommended nor compared.
-    assert re.search(r"The one that allows for clustering: [\d.]+ to [\d.]+ a day \([^)]+\)\. Every", text)
+    assert re.search(
+        r"The one that allows for clustering: 9\.\d × 10⁻⁵ to 0\.01\d a day \([^)]+\)\. Every", text
+    )
 
 
 def test_a_poisson_interval_is_not_said_to_allow_for_clustering():
@@ -174,8 +176,10 @@ def test_extreme_rates(n, rate):
 @pytest.mark.parametrize(
     "study",
     [
-        {"level": 0.01},
-        {"level": 0.999999},
+        {"level": 1e-6},
+        {"level": 1 - 1e-9},
+        {"prior": "1e-9,1e9"},
+        {"prior": "1e9,1e-9"},
         {"prior": "1e9,1e9", "null_rate": 1e-9},
         {"prior": "1e-9,1e-9", "null_rate": 1e9},
         {"prior": "1e6,1"},

@@ -1,6 +1,7 @@
 """Regions: which epicentres count."""
 
 import json
+import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -129,6 +130,10 @@ def _from_file(path: Path) -> Region:
             )
     features = document.get("features") or [document]
     name = (features[0].get("properties") or {}).get("name") if len(features) == 1 else None
+    if isinstance(name, str) and re.search("[\ud800-\udfff]", name):
+        raise InputError(
+            f"--region {path} has a name with half a character in it, {name!a}. Retype the name."
+        )
     return _from_polygons(
         "geojson", name if name and isinstance(name, str) else f"the area of {path.name}", polygons
     )

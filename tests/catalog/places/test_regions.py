@@ -71,6 +71,10 @@ def test_a_polygon_may_be_cut_at_the_antimeridian_or_continue_past_it(tmp_path, 
         ({"type": "Polygon", "coordinates": [square(170, 0, -170, 5)]}, "antimeridian"),
         ({"type": "Polygon", "coordinates": [[[0, 0], [1, 1], [2, 2], [0, 0]]]}, "encloses nothing"),
         ({"type": "Polygon"}, "not valid GeoJSON"),
+        (
+            {"type": "Polygon", "coordinates": [square(0, 0, 1, 1)], "properties": {"name": "x\ud83d"}},
+            "half a character",
+        ),
         ([1, 2], "not valid GeoJSON"),
     ],
 )
