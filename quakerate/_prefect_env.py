@@ -1,4 +1,4 @@
-"""Prefect's telemetry starts when it is imported, so every package that imports it calls this first."""
+"""Settings that Prefect, Arrow and OpenBLAS read from the environment as they are imported."""
 
 import os
 
@@ -9,7 +9,22 @@ TELEMETRY_OFF = {
     "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
     "PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS": "false",
 }
+RUN_TUNING = {
+    # Arrow's own allocator is slower to start, and holds on to what reading a large catalog has freed.
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+    # Tasks already run side by side, on matrices too small to share out.
+    "OPENBLAS_NUM_THREADS": "1",
+}
+# Keeps Prefect's logs, with their tracebacks, off the terminal. They still reach its server.
+_QUIET = {"PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL"}
 
 
 def turn_telemetry_off() -> None:
+    """Every package that imports Prefect calls this first."""
     os.environ.update(TELEMETRY_OFF)
+
+
+def tune_for_a_run() -> None:
+    """For a process that does one run and ends. The user's own values stand."""
+    for name, value in (RUN_TUNING | _QUIET).items():
+        os.environ.setdefault(name, value)

@@ -1,4 +1,5 @@
 import os
+import secrets
 import tempfile
 from pathlib import Path
 
@@ -9,7 +10,8 @@ from quakerate._prefect_env import turn_telemetry_off
 from quakerate.catalog.bundled import sample_catalog
 from quakerate.catalog.files import read_catalog
 from quakerate.catalog.selection import select
-from quakerate.flows.server import connected, starting_server
+from quakerate.flows.server import connected
+from quakerate.flows.server.private import PrivateServer
 from quakerate.study import Study
 
 turn_telemetry_off()
@@ -19,6 +21,8 @@ _prefect_home = tempfile.TemporaryDirectory(prefix="quakerate-tests-", ignore_cl
 os.environ["PREFECT_HOME"] = _prefect_home.name
 os.environ.pop("PREFECT_API_URL", None)
 os.environ.pop("PREFECT_PROFILE", None)
+# The servers of the fixtures take this, so a test that uses one need only give its URL.
+os.environ["PREFECT_API_AUTH_STRING"] = f"tests:{secrets.token_hex()}"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -46,7 +50,7 @@ def reference(california):
 
 @pytest.fixture(scope="session")
 def prefect_server():
-    with starting_server() as server:
+    with PrivateServer(secret=os.environ["PREFECT_API_AUTH_STRING"]) as server:
         yield server.url()
 
 
@@ -60,7 +64,7 @@ def make_report(prefect_server, tmp_path_factory):
 
     def run(**options):
         folder = tmp_path_factory.mktemp("report")
-        with temporary_settings({PREFECT_API_URL: prefect_server}), connected(None):
+        with temporary_settings({PREFECT_API_URL: prefect_server}), connected():
             report(Study(**{"out": folder, "data_dir": folder / "no-stores"} | options))
         return Report(folder)
 

@@ -1,4 +1,4 @@
-"""The command line. It imports little until a command runs, so that help and mistakes answer at once."""
+"""The commands. This imports little until a command runs, so that help and mistakes answer at once."""
 
 import inspect
 import sys
@@ -12,8 +12,10 @@ from typer import Option
 
 from quakerate import __version__
 from quakerate.errors import InputError, QuakerateError
+from quakerate.flows.cli.terminal import printable, say
 
 if TYPE_CHECKING:
+    from quakerate.flows.server.timetable import Timetable
     from quakerate.study import Study
 
 app = typer.Typer(
@@ -70,7 +72,7 @@ def study_command(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command, assigned=("__name__", "__doc__"))
     def run(context: typer.Context, config: Path | None, **values: Any) -> None:
-        from quakerate.flows.server import require_prefect_home
+        from quakerate.flows.server.settings import require_readable_settings
         from quakerate.options import load_study
 
         if context.args:  # as from --input *.csv, which the shell spreads out
@@ -79,9 +81,8 @@ def study_command(command: Callable[..., None]) -> Callable[..., None]:
                 "folder. Put quotes around a value with spaces."
             )
         options = {name: values.pop(name) for name in _STUDY_OPTIONS if name in values}
-        study = load_study(options, config)
-        require_prefect_home()
-        command(study, **values)
+        require_readable_settings()
+        command(load_study(options, config), **values)
 
     run.__annotations__ = {each.name: each.annotation for each in (*own, *shared)}
     run.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
@@ -107,7 +108,7 @@ def report(study: "Study") -> None:
 
     It reads the --input files, else the stored catalog, else the bundled sample of 2020.
     """
-    from quakerate.flows.once import run_once
+    from quakerate.flows.cli.once import run_once
 
     run_once(study)
 
@@ -122,7 +123,7 @@ def refresh(
     ] = False,
 ) -> None:
     """Bring the stored catalog up to date from USGS, then write the report."""
-    from quakerate.flows.once import run_once
+    from quakerate.flows.cli.once import run_once
 
     run_once(study, refresh_with={"full": full, "accept_removals": accept_removals})
 
@@ -138,9 +139,10 @@ def serve(
     ] = None,
 ) -> None:
     """Refresh now, and then on a schedule until stopped."""
-    from quakerate.flows import serve as schedule
+    timetable = _timetable(cron, timezone)
+    from quakerate.flows.schedule.serve import serve
 
-    schedule.serve(study, cron=cron, timezone=timezone, port=port)
+    serve(study, timetable, port=port, say=say)
 
 
 @study_command
@@ -152,16 +154,28 @@ def deploy(
     timezone: Zone = "UTC",
 ) -> None:
     """Schedule the refresh on a work pool of your own Prefect server."""
-    from quakerate.flows import serve as schedule
+    timetable = _timetable(cron, timezone)
+    from quakerate.flows.schedule.deployment import deploy
+    from quakerate.flows.server.timetable import shown
 
-    schedule.deploy(study, work_pool=work_pool, cron=cron, timezone=timezone)
+    name = deploy(study, timetable, work_pool=work_pool)
+    say(f"Deployed {name}; its first run is due at {shown(timetable.next_time())}.")
+    say(f"Its workers write the report to {study.out.resolve()}")
+    say(f"To run it now:  prefect deployment run '{name}'")
+
+
+def _timetable(cron: str, timezone: str) -> "Timetable":
+    from quakerate.flows.server.settings import configured_url
+
+    configured_url()  # Prefect's first import, where a bad setting is explained
+    from quakerate.flows.server.timetable import Timetable
+
+    return Timetable(cron, timezone)
 
 
 def main() -> None:
     try:
         app(prog_name="quakerate")
     except QuakerateError as error:
-        from quakerate.flows.terminal import printable
-
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(error.exit_status)

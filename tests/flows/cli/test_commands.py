@@ -8,11 +8,11 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 import pytest
-import requests
 
 from quakerate import Study
-from quakerate.flows import cli, terminal
+from quakerate.flows.cli import commands, terminal
 from support.reports import Report, run_command, start_command, survivors
+from support.servers import api
 
 
 def eventually(condition, seconds=30):
@@ -35,18 +35,16 @@ def test_with_no_options_it_reports_the_sample_and_says_so(tmp_path, sample_repo
     assert report.results | {"run": None} == sample_report.results | {"run": None}
 
 
-def test_a_configured_server_records_the_run_its_tasks_and_its_headline(tmp_path, prefect_server):
+def test_a_configured_server_records_the_run_its_tasks_and_its_headline(tmp_path, configured):
     home = tmp_path / "prefect"
     home.mkdir()
-    (home / "profiles.toml").write_text(
-        f'active = "mine"\n[profiles.mine]\nPREFECT_API_URL = "{prefect_server}"'
-    )
+    (home / "profiles.toml").write_text(f'active = "mine"\n[profiles.mine]\nPREFECT_API_URL = "{configured}"')
     began = datetime.now(UTC).isoformat()
     assert run_command("report", cwd=tmp_path, env={"PREFECT_HOME": str(home)}).returncode == 0
     assert not (home / "prefect.db").exists()
 
     def find(kind, query):
-        return requests.post(f"{prefect_server}/{kind}/filter", json=query, timeout=10).json()
+        return api(configured, f"{kind}/filter", query)
 
     (run,) = find("flow_runs", {"flow_runs": {"start_time": {"after_": began}}})
     of_run = {"flow_runs": {"id": {"any_": [run["id"]]}}}
@@ -139,7 +137,7 @@ def test_an_interrupted_run_leaves_the_previous_report_and_no_process(tmp_path, 
 
 
 def test_every_field_of_a_study_is_an_option():
-    assert set(cli._STUDY_OPTIONS) == {*Study.model_fields, "config"}
+    assert set(commands._STUDY_OPTIONS) == {*Study.model_fields, "config"}
 
 
 def test_help_imports_nothing_heavy():

@@ -1,0 +1,1 @@
+"""Refreshing on a schedule: here, until stopped, or on a work pool."""
