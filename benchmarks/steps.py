@@ -27,7 +27,8 @@ def measure(study, repeats):
         return lambda: results[-1]
 
     catalog, _ = timed(find_catalog, study)()
-    timed(render, analyse(timed(select, catalog, study)(), start=timed))
+    sample = timed(select, catalog, study)()
+    timed(render, analyse(sample, start=timed))
     return times | {"all": sum(times.values()), "events": len(sample.events)}
 
 

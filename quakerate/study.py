@@ -156,9 +156,7 @@ class Study(BaseModel):
     @classmethod
     def _gamma_prior(cls, prior: tuple[float, ...] | None) -> tuple[float, ...] | None:
         if prior and not all(part == 0 or 1e-9 <= part <= 1e9 for part in prior):
-            raise ValueError(
-                "a Gamma prior's shape and rate cannot be negative: each is 0, or from 1e-9 to 1e9"
-            )
+            raise ValueError("the shape and the rate cannot be negative: each is 0, or from 1e-9 to 1e9")
         return prior
 
     @field_validator("level")

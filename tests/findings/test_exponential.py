@@ -101,9 +101,7 @@ def test_gaps_that_span_little_of_the_window_say_so():
     assert "describe only that stretch" in text
     assert text.count("span only 1% of the window") == 5
     # The gaps' rate is 75 times the window's, so it is neither recommended nor compared.
-    assert re.search(
-        r"The one that allows for clustering: 9\.\d × 10⁻⁵ to 0\.01\d a day \([^)]+\)\. Every", text
-    )
+    assert re.search(r"allows for clustering: 9\.\d × 10⁻⁵ to 0\.01\d a day \([^)]+\)\. Every", text)
 
 
 def test_a_poisson_interval_is_not_said_to_allow_for_clustering():
