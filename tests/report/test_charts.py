@@ -21,7 +21,7 @@ TO_OKLAB = np.array([[0.2105, 0.7936, -0.0041], [1.9780, -2.4286, 0.4506], [0.02
 @pytest.mark.parametrize("theme", [0, 1], ids=["light", "dark"])
 @pytest.mark.parametrize("vision", COLOUR_BLINDNESS)
 def test_any_two_hues_stay_apart_for_colour_blind_readers(theme, vision):
-    style = (files("quakerate.templates") / "report.css").read_text()
+    style = (files("quakerate.templates") / "static" / "report.css").read_text()
 
     def seen(colour):
         code = re.findall(rf"{colour.value[4:-1]}: #(\w+)", style)[theme]

@@ -59,9 +59,9 @@ def test_a_configured_server_records_the_run_its_tasks_and_its_headline(tmp_path
     assert completed() >= {
         "load catalog",
         "select events",
-        "fit section",
-        "forecast section",
-        "render report",
+        "check fit",
+        "look ahead",
+        "publish report",
     }
     assert len(completed()) == len(find("task_runs", of_run))
     assert "How often?" in find("artifacts", of_run)[0]["data"]
