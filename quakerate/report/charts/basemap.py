@@ -39,9 +39,7 @@ def outlines(shapes: Sequence[shapely.Geometry], view: Box, *, holes: bool = Fal
     for turn in (-360, 0, 360):
         clipped = shapely.clip_by_rect(shapes, window[0] - turn, window[1], window[2] - turn, window[3])
         pieces += [translate(piece, xoff=turn) for piece in clipped[~shapely.is_empty(clipped)]]
-    parts = (
-        shapely.get_parts(shapely.simplify(pieces, size * _DETAIL)) if pieces else np.array([], dtype=object)
-    )
+    parts = shapely.get_parts(shapely.simplify(np.array(pieces, dtype=object), size * _DETAIL))
     visible = parts[shapely.area(parts) > (size * _DETAIL) ** 2]
     rings = shapely.get_rings(visible) if holes else shapely.get_exterior_ring(visible)
     coordinates, ring = shapely.get_coordinates(rings, return_index=True)

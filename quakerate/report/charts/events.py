@@ -57,11 +57,10 @@ def epicentres(sample: Sample, outside: pd.DataFrame) -> Chart:
         )
         return _events(layer, drawn, sample)
 
-    ground = _path(line(*outlines(land(view), view), colour=Colour.DATA, thin=True))
-    layers = [replace(ground, mark=ground.mark | {"fill": "var(--land)", "strokeWidth": 0.5})]
+    layers = [_path(outlines(land(view), view), Colour.DATA, fill="var(--land)", strokeWidth=0.5)]
     if sample.region.kind != "all":
         boundary = outlines([sample.region.outline], view, holes=True)
-        layers.append(_path(line(*boundary, colour=Colour.GUIDE, label="Boundary of the region", thin=True)))
+        layers.append(_path(boundary, Colour.GUIDE, "Boundary of the region"))
     layers.append(dots(outside, Colour.OUTSIDE, "Just outside, not counted", MAX_DRAWN // 3))
     layers.append(dots(sample.events, Colour.SELECTED, "In the study", MAX_DRAWN))
 
@@ -81,13 +80,8 @@ def epicentres(sample: Sample, outside: pd.DataFrame) -> Chart:
 
 def _view(sample: Sample) -> Box:
     box = sample.region.box
-    if sample.region.kind == "all":
-        located = sample.events.dropna(subset=["longitude", "latitude"])
-        box = (
-            Box.around(located["longitude"].to_numpy(), located["latitude"].to_numpy())
-            if len(located)
-            else box
-        )
+    if sample.region.kind == "all" and len(located := sample.events.dropna(subset=["longitude", "latitude"])):
+        box = Box.around(located["longitude"].to_numpy(), located["latitude"].to_numpy())
     if box.east - box.west > 300:
         box = Box(-180.0, box.south, 180.0, box.north)
     size = max(box.east - box.west, box.north - box.south, 0.1)
@@ -138,9 +132,10 @@ def _events(layer: Layer, events: pd.DataFrame, sample: Sample) -> Layer:
     return replace(layer, columns=columns, encoding=encoding, transform=transform)
 
 
-def _path(layer: Layer) -> Layer:
+def _path(rings: tuple[Floats, Floats], colour: Colour, label: str = "", **style: object) -> Layer:
     """Join points in the order given, with a break at each missing one."""
-    mark: Spec = {"invalid": "break-paths-show-domains", "strokeJoin": "round"}
+    layer = line(*rings, colour=colour, label=label, thin=True)
+    mark: Spec = {"invalid": "break-paths-show-domains", "strokeJoin": "round", **style}
     return replace(layer, mark=layer.mark | mark, encoding={"order": {"value": None}})
 
 

@@ -24,17 +24,13 @@ def across(law: Gamma, level: float = 0.999) -> Floats:
     return np.linspace(ends.low, ends.high, POINTS)
 
 
-def _density(x: Floats, law: Gamma) -> Floats:
-    return stats.gamma.pdf(x, law.shape, scale=1 / law.rate)
-
-
-def density_line(law: Gamma, x: Floats, *, colour: Colour, label: str, dashed: bool = False) -> Layer:
-    return line(x, _density(x, law), colour=colour, label=label, dashed=dashed)
+def density_line(law: Gamma, x: Floats, *, colour: Colour, label: str) -> Layer:
+    return line(x, stats.gamma.pdf(x, law.shape, scale=1 / law.rate), colour=colour, label=label)
 
 
 def density_band(law: Gamma, stretch: Interval, *, colour: Colour, label: str) -> Layer:
     x = np.linspace(stretch.low, stretch.high, POINTS // 2)
-    return band(x, 0, _density(x, law), colour=colour, label=label)
+    return band(x, 0, stats.gamma.pdf(x, law.shape, scale=1 / law.rate), colour=colour, label=label)
 
 
 def bulk(values: Floats) -> tuple[float, float]:

@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from quakerate.core import Floats, Interval
+from quakerate.core import Floats
 from quakerate.report.charts.axes import Axis as Axis
 from quakerate.report.charts.axes import Spec, numbers
 
@@ -45,22 +45,10 @@ class Colour(StrEnum):
     ETAS = "var(--red)"
 
 
+DATE = Axis("Date (UTC)", time=True)
+
 Align = Literal["left", "center", "right"]
 Swatch = Literal["line", "dashed", "dot", "ring", "bar", "band"]
-
-
-@dataclass(frozen=True)
-class Layer:
-    mark: Spec
-    # By position channel: x, x2, y, y2.
-    positions: Mapping[str, Floats]
-    colour: Colour
-    label: str | None
-    swatch: Swatch
-    # Further columns, and the encodings that use them.
-    columns: Mapping[str, Sequence[object]] = field(default_factory=dict)
-    encoding: Spec = field(default_factory=dict)
-    transform: tuple[Spec, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -70,6 +58,18 @@ class LegendEntry:
     swatch: Swatch
     diameter: float | None = None  # of a dot or a ring, in pixels
     opacity: float | None = None  # of a bar
+
+
+@dataclass(frozen=True)
+class Layer:
+    mark: Spec
+    # By position channel: x, x2, y, y2.
+    positions: Mapping[str, Floats]
+    key: LegendEntry
+    # Further columns, and the encodings that use them.
+    columns: Mapping[str, Sequence[object]] = field(default_factory=dict)
+    encoding: Spec = field(default_factory=dict)
+    transform: tuple[Spec, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def line(
     y: ArrayLike,
     *,
     colour: Colour,
-    label: str | None = None,
+    label: str = "",
     dashed: bool = False,
     step: bool = False,
     thin: bool = False,
@@ -99,7 +99,7 @@ def line(
         mark["strokeDash"] = [6, 4]
     if step:
         mark["interpolate"] = "step-after"
-    return Layer(mark, _positions(x=x, y=y), colour, label, "dashed" if dashed else "line")
+    return Layer(mark, _positions(x=x, y=y), LegendEntry(label, colour, "dashed" if dashed else "line"))
 
 
 def points(
@@ -107,13 +107,13 @@ def points(
     y: ArrayLike,
     *,
     colour: Colour,
-    label: str | None = None,
+    label: str = "",
     size: float = 28,
     hollow: bool = False,
     opacity: float = 0.9,
 ) -> Layer:
     mark = {"type": "point", "filled": not hollow, "size": size, "opacity": opacity, "strokeWidth": 1.3}
-    return Layer(mark, _positions(x=x, y=y), colour, label, "ring" if hollow else "dot")
+    return Layer(mark, _positions(x=x, y=y), LegendEntry(label, colour, "ring" if hollow else "dot"))
 
 
 def band(
@@ -122,12 +122,12 @@ def band(
     high: ArrayLike,
     *,
     colour: Colour,
-    label: str | None = None,
+    label: str = "",
     step: bool = False,
 ) -> Layer:
     """Shading between two curves; `low` may be a single number, such as 0."""
     mark = {"type": "area", "opacity": 0.22, "interpolate": "step-after" if step else "linear"}
-    return Layer(mark, _positions(x=x, y=high, y2=low), colour, label, "band")
+    return Layer(mark, _positions(x=x, y=high, y2=low), LegendEntry(label, colour, "band"))
 
 
 def bars(
@@ -135,29 +135,27 @@ def bars(
     heights: ArrayLike,
     *,
     colour: Colour = Colour.DATA,
-    label: str | None = None,
+    label: str = "",
     opacity: float = 0.6,
 ) -> Layer:
     """One bar between each two edges, from the foot of the axis."""
     sides = numbers(edges)
     mark = {"type": "rect", "opacity": opacity, "stroke": "var(--paper)", "strokeWidth": 0.6}
-    return Layer(mark, _positions(x=sides[:-1], x2=sides[1:], y=heights), colour, label, "bar")
+    key = LegendEntry(label, colour, "bar", opacity=opacity)
+    return Layer(mark, _positions(x=sides[:-1], x2=sides[1:], y=heights), key)
 
 
-def histogram(
-    values: ArrayLike, *, bins: int | ArrayLike = 40, colour: Colour = Colour.DATA, label: str | None = None
-) -> Layer:
+def histogram(values: ArrayLike, *, bins: int | ArrayLike, label: str) -> Layer:
     """A density. Values beyond the given edges count in the total, so that a curve laid over it fits."""
     data = numbers(values)
     counts, edges = np.histogram(data, bins=bins)
-    return bars(edges, counts / len(data) / np.diff(edges), colour=colour, label=label)
+    return bars(edges, counts / len(data) / np.diff(edges), label=label)
 
 
-def ranges(
-    x: ArrayLike, low: ArrayLike, high: ArrayLike, *, colour: Colour, label: str | None = None
-) -> Layer:
+def ranges(x: ArrayLike, low: ArrayLike, high: ArrayLike, *, colour: Colour, label: str = "") -> Layer:
     """Vertical error bars."""
-    return Layer({"type": "rule", "strokeWidth": 1.5}, _positions(x=x, y=high, y2=low), colour, label, "line")
+    mark = {"type": "rule", "strokeWidth": 1.5}
+    return Layer(mark, _positions(x=x, y=high, y2=low), LegendEntry(label, colour, "line"))
 
 
 def rule(
@@ -165,23 +163,25 @@ def rule(
     x: ArrayLike | None = None,
     y: ArrayLike | None = None,
     colour: Colour = Colour.GUIDE,
-    label: str | None = None,
+    label: str = "",
     dashed: bool = True,
 ) -> Layer:
     """Lines across the whole chart, at one or more `x`, or at one or more `y`."""
     mark = {"type": "rule", "strokeWidth": 1.3, "strokeDash": [5, 4] if dashed else []}
     at = {channel: value for channel, value in (("x", x), ("y", y)) if value is not None}
-    return Layer(mark, _positions(**at), colour, label, "dashed" if dashed else "line")
+    return Layer(mark, _positions(**at), LegendEntry(label, colour, "dashed" if dashed else "line"))
 
 
 def note(x: ArrayLike, y: ArrayLike, text: str, *, align: Align = "center") -> Layer:
     """A few words just above a point."""
     mark = {"type": "text", "align": align, "baseline": "bottom", "dy": -6, "clip": False}
     encoding = {"text": {"field": "text"}}
-    return Layer(mark, _positions(x=x, y=y), Colour.GUIDE, None, "dot", {"text": [text]}, encoding)
+    return Layer(mark, _positions(x=x, y=y), LegendEntry("", Colour.GUIDE, "dot"), {"text": [text]}, encoding)
 
 
-def chart(*layers: Layer, x: Axis, y: Axis, height: int = 240, title: str | None = None) -> Chart:
+def chart(
+    *layers: Layer, x: Axis, y: Axis, height: int = 240, title: str | None = None, remark: str = ""
+) -> Chart:
     """Layers are drawn in order, unless empty. `title` heads one panel of a figure that has several."""
     axes = {"x": x, "y": y}
     layers = tuple(each for each in layers if all(map(len, each.positions.values())))
@@ -193,36 +193,24 @@ def chart(*layers: Layer, x: Axis, y: Axis, height: int = 240, title: str | None
         for name, axis in axes.items()
     }
     specs = [_layer_spec(layer, axes, encoding) for layer in layers]
-    legend = dict.fromkeys(
-        LegendEntry(
-            each.label,
-            each.colour,
-            each.swatch,
-            opacity=each.mark["opacity"] if each.swatch == "bar" else None,
-        )
-        for each in layers
-        if each.label
-    )
-    return Chart({"height": height, "layer": specs}, tuple(legend), title)
+    legend = dict.fromkeys(each.key for each in layers if each.key.label)
+    return Chart({"height": height, "layer": specs}, tuple(legend), title, remark=remark)
 
 
-def forest(
-    rows: Sequence[tuple[str, float, Interval, Colour]], *, x: Axis, guide: Layer | None = None
-) -> Chart:
-    """One labelled interval per (name, estimate, interval, colour). An unbounded end runs off the edge."""
-    ends = np.array([(estimate, interval.low, interval.high) for _, estimate, interval, _ in rows])
+def forest(rows: Sequence[tuple[str, float, float, float, Colour]], *, x: Axis, remark: str = "") -> Chart:
+    """One labelled interval per (name, estimate, low, high, colour). An unbounded end runs off the edge."""
+    ends = np.array([row[1:4] for row in rows])
     edge = ends[np.isfinite(ends)].max() * 1.1
-    layers = [guide] if guide else []
-    for place, (_, estimate, interval, colour) in enumerate(rows):
-        stretch = _positions(x=interval.low, x2=min(interval.high, edge), y=-place)
-        style = {"type": "rule", "strokeWidth": 3, "strokeDash": [] if np.isfinite(interval.high) else [6, 3]}
-        layers += [
-            Layer(style, stretch, colour, None, "line"),
-            points(estimate, -place, colour=colour, size=55),
-        ]
+    layers = []
+    for place, (_, estimate, low, high, colour) in enumerate(rows):
+        style = {"type": "rule", "strokeWidth": 3, "strokeDash": [] if np.isfinite(high) else [6, 3]}
+        stretch = Layer(
+            style, _positions(x=low, x2=min(high, edge), y=-place), LegendEntry("", colour, "line")
+        )
+        layers += [stretch, points(estimate, -place, colour=colour, size=55)]
     names = {-place: row[0] for place, row in enumerate(rows)}
     y = Axis("", domain=(0.4 - len(rows), 0.6), names=names)
-    return chart(*layers, x=replace(x, padding=10), y=y, height=26 * len(rows) + 50)
+    return chart(*layers, x=replace(x, padding=10), y=y, height=26 * len(rows) + 50, remark=remark)
 
 
 def _positions(**channels: ArrayLike) -> dict[str, Floats]:
@@ -236,7 +224,7 @@ def _layer_spec(layer: Layer, axes: Mapping[str, Axis], shared: Mapping[str, Spe
     clip = layer.mark["type"] == "rect" or any(
         axes[name[0]].cuts(values) for name, values in layer.positions.items()
     )
-    mark = {"clip": clip, "aria": False, "color": layer.colour.value} | layer.mark
+    mark = {"clip": clip, "aria": False, "color": layer.key.colour.value} | layer.mark
     if mark["type"] == "rect":
         encoding["y2"] = {"value": "height"} if axes["y"].log else {"datum": 0}
     if mark["type"] in ("rect", "point"):

@@ -6,32 +6,21 @@ import pandas as pd
 from quakerate.findings.model import Findings
 from quakerate.findings.unavailable import Unavailable
 from quakerate.findings.wording import level, magnitude
-from quakerate.report.charts.layers import Align, Axis, Chart, Colour, band, bars, chart, note, rule
+from quakerate.report.charts.layers import DATE, Align, Axis, Chart, Colour, band, bars, chart, note, rule
 
 
 def charts(findings: Findings) -> dict[str, Chart]:
-    sample, periods, rate, found = (
-        findings.analysed,
-        findings.data.calendar,
-        findings.rate,
-        findings.declustering,
-    )
-    counts, edges, days = np.array(findings.data.counts), periods.edges, periods.unit_days
-    range_label = f"Its {level(sample.level)} range"
+    sample, periods, rate = findings.analysed, findings.data.calendar, findings.rate
+    counts, edges = np.array(findings.data.counts), periods.edges
+    average, low, high = periods.unit_days * np.array([rate.rate, rate.interval.low, rate.interval.high])
     layers = [
-        band(
-            edges[[0, -1]],
-            rate.interval.low * days,
-            rate.interval.high * days,
-            colour=Colour.ROBUST,
-            label=range_label,
-        ),
+        band(edges[[0, -1]], low, high, colour=Colour.ROBUST, label=f"Its {level(sample.level)} range"),
         bars(edges, counts, label="All earthquakes", opacity=0.75),
     ]
-    if not isinstance(found, Unavailable):
+    if not isinstance(found := findings.declustering, Unavailable):
         mainshocks = periods.count(sample.days[found.gardner_knopoff.is_mainshock])
         layers.append(bars(edges, mainshocks, colour=Colour.MAINSHOCKS, label="Mainshocks", opacity=1))
-    layers.append(rule(y=rate.rate * days, colour=Colour.ROBUST, label="Average", dashed=False))
+    layers.append(rule(y=average, colour=Colour.ROBUST, label="Average", dashed=False))
 
     largest = sample.events.iloc[int(np.argmax(sample.magnitudes))]
     period = int(edges.searchsorted(largest["time"], side="right")) - 1
@@ -41,8 +30,8 @@ def charts(findings: Findings) -> dict[str, Chart]:
     align: Align = "left" if across < 0.1 else "right" if across > 0.9 else "center"
     layers.append(note(pd.DatetimeIndex([middle]), counts[period], text, align=align))
 
-    top = 1.12 * max(counts.max(), min(rate.interval.high * days, 2 * counts.max()))
+    top = 1.12 * max(counts.max(), min(high, 2 * counts.max()))
     y = Axis(f"Earthquakes in the {periods.unit}", whole=True, domain=(0, top))
-    drawing = chart(*layers, x=Axis("Date (UTC)", time=True), y=y, height=340)
+    drawing = chart(*layers, x=DATE, y=y, height=340)
     # The band is drawn first, to lie behind the bars, but is named after the line that it belongs to.
     return {"counts": Chart(drawing.spec, (*drawing.legend[1:], drawing.legend[0]))}

@@ -1,7 +1,5 @@
 """The test of ETAS's forecasts on weeks that its fit never saw."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from quakerate.findings.model import Findings
@@ -17,37 +15,25 @@ _WEEKS_DRAWN = 600
 def charts(findings: Findings) -> dict[str, Chart]:
     if isinstance(test := findings.backtest, Unavailable):
         return {}
-    remark = f"The last {_WEEKS_DRAWN} weeks are drawn." if test.n_weeks > _WEEKS_DRAWN else ""
-    return {
-        "weeks": replace(_weeks(findings.analysed, test), remark=remark),
-        "reliability": _reliability(test),
-    }
+    return {"weeks": _weeks(findings.analysed, test), "reliability": _reliability(test)}
 
 
 def _weeks(sample: Sample, test: Backtest) -> Chart:
     weeks = test.weeks
-    when, low, high, observed = (
-        values[-_WEEKS_DRAWN:].astype(np.float64)
-        for values in (weeks.start_days, weeks.low, weeks.high, weeks.observed)
-    )
+    columns = np.array([weeks.start_days, weeks.low, weeks.high, weeks.observed], dtype=np.float64)
+    when, low, high, observed = columns[:, -_WEEKS_DRAWN:]
     # One great sequence would flatten every other week, so such weeks are pinned to the top.
     top = min(2 * float(np.quantile(observed, 0.97)), float(observed.max()))
     top = max(top, float(np.median(np.minimum(high, 2 * observed.max() + 5)))) + 2
     inside = (low <= observed) & (observed <= high)
-    middle, drawn = dates(sample, when + 3.5), np.minimum(observed, top)
+    middle, (low, high, drawn) = dates(sample, when + 3.5), np.minimum([low, high, observed], top)
     return chart(
-        band(
-            dates(sample, when),
-            np.minimum(low, top),
-            np.minimum(high, top),
-            colour=Colour.ETAS,
-            label="Forecast range",
-            step=True,
-        ),
+        band(dates(sample, when), low, high, colour=Colour.ETAS, label="Forecast range", step=True),
         points(middle[inside], drawn[inside], colour=Colour.DATA, label="Inside it", size=10),
         points(middle[~inside], drawn[~inside], colour=Colour.GUIDE, label="Outside it", hollow=True),
         x=Axis("Week (UTC)", time=True),
         y=Axis("Events in the week", whole=True, domain=(-0.03 * top, 1.03 * top)),
+        remark=f"The last {_WEEKS_DRAWN} weeks are drawn." if test.n_weeks > _WEEKS_DRAWN else "",
     )
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy import stats
@@ -12,11 +13,7 @@ from quakerate.findings.exponential.counts import PROPORTIONS
 from quakerate.findings.model import Findings
 from quakerate.inference.distributions import chi_squared
 from quakerate.inference.periods import EventChance
-from quakerate.inference.pivots import (
-    Normality,
-    Pivot,
-    VarianceInterval,
-)
+from quakerate.inference.pivots import Normality, Pivot, VarianceInterval
 from quakerate.inference.poisson_gamma import PoissonGamma
 from quakerate.inference.proportions import proportion_coverage
 from quakerate.report.charts.exponential import DENSITY, POINTS, across, density_band, density_line
@@ -47,13 +44,11 @@ def _predictive(found: PoissonGamma) -> Chart:
     prediction = found.prediction
     width = int(prediction.bin_starts[1])
     edges = np.append(prediction.bin_starts, prediction.bin_starts[-1] + width) - 0.5
-    centres = edges[:-1] + width / 2
+    centres, expected = edges[:-1] + width / 2, prediction.expected_periods
     return chart(
         bars(edges, prediction.observed_periods, label="Observed"),
-        line(centres, prediction.expected_periods, colour=Colour.BAYES, thin=True),
-        points(
-            centres, prediction.expected_periods, colour=Colour.BAYES, label="Negative binomial prediction"
-        ),
+        line(centres, expected, colour=Colour.BAYES, thin=True),
+        points(centres, expected, colour=Colour.BAYES, label="Negative binomial prediction"),
         x=Axis("Events in a week", whole=True),
         y=Axis("Weeks", zero=True),
         height=220,
@@ -65,15 +60,10 @@ def _beta(found: EventChance, model: float) -> Chart:
     reach = max(width, 4 * math.sqrt(found.mean * (1 - found.mean) / (found.n_periods + 3)))
     x = np.linspace(max(found.mean - reach, 0), min(found.mean + reach, 1), POINTS)
     inside = np.linspace(found.low, found.high, POINTS // 2)
+    density = partial(stats.beta.pdf, a=found.alpha, b=found.beta)
     return chart(
-        band(
-            inside,
-            0,
-            stats.beta.pdf(inside, found.alpha, found.beta),
-            colour=Colour.BAYES,
-            label="Credible interval",
-        ),
-        line(x, stats.beta.pdf(x, found.alpha, found.beta), colour=Colour.BAYES, label="Posterior"),
+        band(inside, 0, density(inside), colour=Colour.BAYES, label="Credible interval"),
+        line(x, density(x), colour=Colour.BAYES, label="Posterior"),
         rule(x=model, colour=Colour.EXPONENTIAL, label="The exponential model"),
         x=Axis("Chance that a week has an event", percent=True, padding=8),
         y=DENSITY,
@@ -114,14 +104,9 @@ def _tails(found: VarianceInterval, level: float) -> Chart:
 
 def _normal_plot(normality: Normality, found: VarianceInterval, unit: str) -> Chart:
     ends = normality.normal_scores[[0, -1]]
+    if_normal = found.mean + math.sqrt(found.variance) * ends
     return chart(
-        line(
-            ends,
-            found.mean + math.sqrt(found.variance) * ends,
-            colour=Colour.GUIDE,
-            label="If normal",
-            dashed=True,
-        ),
+        line(ends, if_normal, colour=Colour.GUIDE, label="If normal", dashed=True),
         points(normality.normal_scores, normality.ordered, colour=Colour.DATA, label="Observed counts"),
         x=Axis("Normal quantile", padding=8),
         y=Axis(f"Events in a {unit}"),

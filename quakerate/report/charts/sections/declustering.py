@@ -6,7 +6,7 @@ from quakerate.findings.declustering import NeighbourMainshocks
 from quakerate.findings.model import Findings
 from quakerate.findings.unavailable import Unavailable
 from quakerate.report.charts.layers import Axis, Chart, Colour, chart, histogram, line, rule
-from quakerate.report.charts.running_count import running_count
+from quakerate.report.charts.running_count import running_counts
 
 
 def charts(findings: Findings) -> dict[str, Chart]:
@@ -22,10 +22,7 @@ def charts(findings: Findings) -> dict[str, Chart]:
         if neighbours.bimodal:
             days = sample.days[neighbours.is_mainshock]
             curves.append((days, Colour.NEAREST_NEIGHBOUR, "Nearest-neighbour mainshocks"))
-    layers = (running_count(sample, days, colour=colour, label=label) for days, colour, label in curves)
-    return drawn | {
-        "counts": chart(*layers, x=Axis("Date (UTC)", time=True), y=Axis("Events so far", whole=True))
-    }
+    return drawn | {"counts": running_counts(sample, curves, noun="Events")}
 
 
 def _proximity(clusters: NeighbourMainshocks) -> Chart:

@@ -11,13 +11,7 @@ from quakerate.findings.model import Findings
 from quakerate.findings.unavailable import Unavailable
 from quakerate.inference.estimators import Estimates
 from quakerate.inference.likelihood_ratio import likelihood_ratio_statistic
-from quakerate.report.charts.exponential import (
-    ESTIMATORS,
-    POINTS,
-    RATE,
-    across,
-    density_line,
-)
+from quakerate.report.charts.exponential import ESTIMATORS, POINTS, RATE, across, density_line
 from quakerate.report.charts.layers import Axis, Chart, Colour, bars, chart, histogram, line, rule
 
 FITTED = "Fitted exponential"

@@ -5,7 +5,7 @@ import numpy as np
 from quakerate.core import Floats
 from quakerate.findings.model import Findings
 from quakerate.findings.unavailable import Unavailable
-from quakerate.report.charts.layers import Axis, Chart, Colour, Layer, chart, line, rule
+from quakerate.report.charts.layers import DATE, Axis, Chart, Colour, Layer, chart, line, rule
 from quakerate.report.charts.running_count import dates
 from quakerate.sample.model import Sample
 
@@ -27,7 +27,7 @@ def _surplus(sample: Sample, days: Floats, rescaled: Floats) -> Chart:
         rule(y=0),
         line(when, seen - steady, colour=Colour.EXPONENTIAL, label="A steady rate"),
         line(when, seen - rescaled[shown], colour=Colour.ETAS, label="ETAS"),
-        x=Axis("Date (UTC)", time=True),
+        x=DATE,
         y=Axis("Surplus so far (events)"),
     )
 

@@ -2,12 +2,13 @@
 
 import pandas as pd
 
-from quakerate.core import DAYS_PER_YEAR, Interval
+from quakerate.core import DAYS_PER_YEAR
 from quakerate.findings.fit import spread_gaps
 from quakerate.findings.model import Findings
 from quakerate.findings.unavailable import attempt
 from quakerate.findings.wording import level
 from quakerate.report.charts.layers import (
+    DATE,
     Axis,
     Chart,
     Colour,
@@ -38,7 +39,7 @@ def charts(findings: Findings) -> dict[str, Chart]:
             bars(edges, rate.block_counts, label="Observed"),
             band(edges[[0, -1]], expected.low, expected.high, colour=Colour.EXPONENTIAL, label=shading),
             rule(y=rate.block_counts.mean(), colour=Colour.EXPONENTIAL, label=_MODEL),
-            x=Axis("Date (UTC)", time=True),
+            x=DATE,
             y=Axis("Events in the block", zero=True, whole=True),
         ),
     }
@@ -87,12 +88,7 @@ def _diagnostics(sample: Sample, shading: str) -> dict[str, Chart]:
 def _intervals(rate: WindowRate) -> Chart:
     rows = [("Poisson", rate.poisson, Colour.EXPONENTIAL), ("With clustering", rate.interval, Colour.ROBUST)]
     yearly = [
-        (
-            name,
-            rate.rate * DAYS_PER_YEAR,
-            Interval(ends.low * DAYS_PER_YEAR, ends.high * DAYS_PER_YEAR),
-            colour,
-        )
+        (name, rate.rate * DAYS_PER_YEAR, ends.low * DAYS_PER_YEAR, ends.high * DAYS_PER_YEAR, colour)
         for name, ends, colour in rows
     ]
     return forest(yearly, x=Axis("Events a year", zero=True))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -9,19 +10,10 @@ from quakerate.core import Floats
 from quakerate.findings.exponential.hypotheses import ALTERNATIVES, SMALL_N, UnderPrior
 from quakerate.findings.model import Findings
 from quakerate.findings.unavailable import Unavailable
-from quakerate.inference.bayes_factor import (
-    log10_bayes_factors,
-)
-from quakerate.inference.likelihood_ratio import (
-    CriticalValue,
-    simulated_power,
-    two_sided_power,
-)
-from quakerate.inference.most_powerful import (
-    detectable_ratio,
-    one_sided_power,
-)
-from quakerate.inference.sufficiency import Lookalike
+from quakerate.inference.bayes_factor import log10_bayes_factors
+from quakerate.inference.estimators import Lookalike
+from quakerate.inference.likelihood_ratio import CriticalValue, simulated_power, two_sided_power
+from quakerate.inference.most_powerful import detectable_ratio, one_sided_power
 from quakerate.report.charts.exponential import POINTS
 from quakerate.report.charts.layers import Axis, Chart, Colour, band, chart, line, points, rule
 
@@ -45,11 +37,8 @@ def charts(findings: Findings) -> dict[str, Chart]:
 
 def _telling_ratios(n: int, level: float) -> tuple[float, float]:
     """The range over which both one-sided tests go from an even chance of rejecting to near certainty."""
-    ratios = [
-        detectable_ratio(n=n, alternative=side, level=level, power=power)
-        for side in ALTERNATIVES
-        for power in (0.5, 0.999)
-    ]
+    cases = product(ALTERNATIVES, (0.5, 0.999))
+    ratios = [detectable_ratio(n=n, alternative=side, level=level, power=power) for side, power in cases]
     return min(ratios), max(ratios)
 
 
@@ -94,16 +83,8 @@ def _lindley(gaps: Floats, rate: float, under: UnderPrior, claim: float | None) 
     # A prior far from the data can favour claims down to almost 0.
     claims = np.geomspace(max(low * (low / rate) ** 0.4, rate / 1e4), high * (high / rate) ** 0.3, POINTS)
     log10 = log10_bayes_factors(gaps, null_rates=claims, prior=prior)
-    shading = [
-        band(
-            [max(side.low, claims[0]), side.high],
-            log10.min(),
-            log10.max(),
-            colour=Colour.WALD,
-            label="Paradox",
-        )
-        for side in paradox.paradox
-    ]
+    sides = ([max(side.low, claims[0]), side.high] for side in paradox.paradox)
+    shading = (band(side, log10.min(), log10.max(), colour=Colour.WALD, label="Paradox") for side in sides)
     in_view = claim is not None and claims[0] <= claim <= claims[-1]
     return chart(
         *shading,

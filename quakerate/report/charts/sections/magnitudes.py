@@ -7,10 +7,7 @@ from quakerate.findings.model import Findings
 from quakerate.findings.unavailable import Unavailable
 from quakerate.report.charts.layers import Axis, Chart, Colour, band, chart, line, points, rule
 from quakerate.sample.model import Sample
-from quakerate.seismicity.magnitudes.b_value import (
-    BValue,
-    share_at_or_above,
-)
+from quakerate.seismicity.magnitudes.b_value import BValue, share_at_or_above
 from quakerate.seismicity.magnitudes.completeness import CompletenessCheck
 from quakerate.seismicity.magnitudes.return_periods import ReturnPeriod
 

@@ -1,10 +1,11 @@
 """How far the estimators stray: bias, variance, mean squared error, information and the limit of large n."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import ArrayLike
 from scipy import stats
 
@@ -12,16 +13,11 @@ from quakerate.core import Gamma
 from quakerate.findings.exponential.estimation import SMALL_N, under_both_priors
 from quakerate.findings.model import Findings
 from quakerate.findings.unavailable import Unavailable
-from quakerate.inference.asymptotics import Convergence
 from quakerate.inference.estimators import Estimator, estimators
-from quakerate.inference.moments import (
-    Accuracy,
-    accuracy,
-    cramer_rao_bound,
-)
+from quakerate.inference.moments import Accuracy, Convergence, accuracy, cramer_rao_bound
 from quakerate.inference.simulation import simulate_totals
 from quakerate.report.charts.exponential import DENSITY, ESTIMATORS, POINTS, bulk, simulated
-from quakerate.report.charts.layers import Axis, Chart, Colour, Layer, chart, line, points, rule
+from quakerate.report.charts.layers import Axis, Chart, Colour, chart, line, points, rule
 
 CONSISTENCY_SIZES = (20, 100, 500, 1_000, 2_000, 10_000)
 NORMAL_LIMIT_SIZES = (5, 20, 50, 100, 300, 1_000)
@@ -31,6 +27,8 @@ STYLES = ESTIMATORS | {
     "centred": ("Posterior mean, prior centred on the truth", Colour.BAYES),
 }
 ESTIMATE = Axis("Estimate (per day)")
+TRUE_RATE = Axis("True rate (per day)", zero=True)
+GAPS = Axis("Gaps, n", whole=True, padding=6)
 
 
 def charts(findings: Findings) -> dict[str, Chart]:
@@ -48,23 +46,13 @@ def charts(findings: Findings) -> dict[str, Chart]:
     if posterior_ends != ends:
         remark = "The prior sways the posterior mean so much that it needs an axis of its own."
         drawn["posterior_mean"] = replace(drawn["posterior_mean"], remark=remark)
-    rates, sizes = rate * np.linspace(0.1, 4, 14), [5, 6, 7, 8, 9, 10, 12, 14, 17, 20, 25, 30]
+    rates, sizes = (rate * np.linspace(0.1, 4, 14)).tolist(), [5, 6, 7, 8, 9, 10, 12, 14, 17, 20, 25, 30]
+    by_rate = _mse([(SMALL_N, each) for each in rates], prior, rng, at=rates, x=TRUE_RATE)
+    by_n = _mse([(n, rate) for n in sizes], prior, rng, at=sizes, x=GAPS)
     return drawn | {
         "densities": _densities(rate, prior, found.small_sample.estimators),
-        "mse_by_rate": _mse(
-            rates,
-            [under_both_priors(SMALL_N, each, prior, rng) for each in rates.tolist()],
-            [cramer_rao_bound(n=SMALL_N, rate=each) for each in rates.tolist()],
-            x=Axis("True rate (per day)", zero=True),
-            title=f"Against the rate, at n = {SMALL_N}",
-        ),
-        "mse_by_n": _mse(
-            sizes,
-            [under_both_priors(n, rate, prior, rng) for n in sizes],
-            [cramer_rao_bound(n=n, rate=rate) for n in sizes],
-            x=Axis("Gaps, n", whole=True, padding=6),
-            title="Against n, at the estimated rate",
-        ),
+        "mse_by_rate": replace(by_rate, title=f"Against the rate, at n = {SMALL_N}"),
+        "mse_by_n": replace(by_n, title="Against n, at the estimated rate"),
         "bias": _bias(rate, rng),
         **{f"consistency_{i}": _consistency(limits[size], rate) for i, size in enumerate(CONSISTENCY_SIZES)},
         **{f"normal_{i}": _normal_limit(limits[size]) for i, size in enumerate(NORMAL_LIMIT_SIZES)},
@@ -105,27 +93,25 @@ def _densities(rate: float, prior: Gamma, found: Mapping[str, Accuracy]) -> Char
         if posterior_mean or key != "posterior_mean":
             name, colour = STYLES[key]
             layers.append(line(x, estimator.density(x, rate=rate), colour=colour, label=name))
-    drawing = chart(*layers, rule(x=rate, label="True rate"), x=ESTIMATE, y=DENSITY, height=220)
-    return replace(drawing, remark="" if posterior_mean else "The posterior mean lies beyond this axis.")
+    remark = "" if posterior_mean else "The posterior mean lies beyond this axis."
+    return chart(*layers, rule(x=rate, label="True rate"), x=ESTIMATE, y=DENSITY, height=220, remark=remark)
 
 
-def _mse(
-    positions: ArrayLike, found: Sequence[Mapping[str, Accuracy]], bounds: ArrayLike, *, x: Axis, title: str
-) -> Chart:
-    layers: list[Layer] = [line(positions, bounds, colour=Colour.GUIDE, label="Cramér-Rao bound", thin=True)]
+def _mse(cases: list[tuple[int, float]], prior: Gamma, rng: Generator, *, at: ArrayLike, x: Axis) -> Chart:
+    """Each case is an n and a true rate."""
+    found = [under_both_priors(n, rate, prior, rng) for n, rate in cases]
+    bounds = [cramer_rao_bound(n=n, rate=rate) for n, rate in cases]
+    layers = [line(at, bounds, colour=Colour.GUIDE, label="Cramér-Rao bound", thin=True)]
+    exact = {key: [each[key].exact.mse for each in found] for key in STYLES}
     for key, (name, colour) in STYLES.items():
-        exact = [each[key].exact.mse for each in found]
-        layers += [
-            line(positions, exact, colour=colour, label=name, dashed=key == "centred"),
-            points(positions, [each[key].simulated.mse for each in found], colour=colour, size=18),
-        ]
+        layers.append(line(at, exact[key], colour=colour, label=name, dashed=key == "centred"))
+        layers.append(points(at, [each[key].simulated.mse for each in found], colour=colour, size=18))
     # A strong prior in the wrong place would flatten the other lines onto a linear axis.
-    worst = {key: max(each[key].exact.mse for each in found) for key in ("posterior_mean", "mle")}
-    y = Axis("Mean squared error (per day²)", zero=True, log=worst["posterior_mean"] > 4 * worst["mle"])
-    return chart(*layers, x=x, y=y, height=260, title=title)
+    log = max(exact["posterior_mean"]) > 4 * max(exact["mle"])
+    return chart(*layers, x=x, y=Axis("Mean squared error (per day²)", zero=True, log=log), height=260)
 
 
-def _bias(rate: float, rng: np.random.Generator) -> Chart:
+def _bias(rate: float, rng: Generator) -> Chart:
     sizes = [5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 35, 40, 45, 50]
     found = [
         accuracy(estimators(n)["mle"], rate=rate, total_days=simulate_totals(n=n, rate=rate, rng=rng))
@@ -134,7 +120,7 @@ def _bias(rate: float, rng: np.random.Generator) -> Chart:
     return chart(
         line(sizes, [each.exact.bias for each in found], colour=Colour.EXPONENTIAL, label="Exact"),
         points(sizes, [each.simulated.bias for each in found], colour=Colour.DATA, label="Simulated"),
-        x=Axis("Gaps, n", whole=True, padding=6),
+        x=GAPS,
         y=Axis("Bias (per day)", zero=True),
         height=190,
     )

@@ -6,8 +6,8 @@ from quakerate.core import Floats
 from quakerate.findings.model import Findings
 from quakerate.findings.unavailable import Unavailable
 from quakerate.inference.periods import counts_per_period
-from quakerate.report.charts.layers import Axis, Chart, Colour, bars, chart, ranges, rule
-from quakerate.report.charts.running_count import dates, running_count, steady_count
+from quakerate.report.charts.layers import DATE, Axis, Chart, Colour, bars, chart, ranges, rule
+from quakerate.report.charts.running_count import dates, running_counts
 from quakerate.sample.model import Sample
 from quakerate.seismicity.rate.change_point import ChangePoint
 from quakerate.seismicity.rate.recent import RECENT_DAYS
@@ -21,7 +21,9 @@ def charts(findings: Findings) -> dict[str, Chart]:
     days = sample.days[found.gardner_knopoff.is_mainshock]
     drawn = {"years": _years(sample, days, result)}
     if point := result.change_point:
-        drawn["running"] = _running(sample, days, point)
+        marks = [rule(x=dates(sample, [point.change.days]), label="Likeliest date")] if point.change else []
+        curves = [(days, Colour.MAINSHOCKS, "Mainshocks")]
+        drawn["running"] = running_counts(sample, curves, *marks, noun="Mainshocks", steady=True)
         if point.change:
             drawn["when"] = _when(sample, point)
     return drawn
@@ -42,25 +44,13 @@ def _years(sample: Sample, days: Floats, result: RateChange) -> Chart:
         passing = result.recent.passing_counts
         middle = dates(sample, [edges[-1] - RECENT_DAYS / 2])
         layers.append(ranges(middle, passing.low, passing.high, colour=Colour.GUIDE, label="Within chance"))
-    return chart(
-        *layers, x=Axis("Date (UTC)", time=True), y=Axis("Mainshocks in 365 days", whole=True, zero=True)
-    )
-
-
-def _running(sample: Sample, days: Floats, point: ChangePoint) -> Chart:
-    layers = [
-        steady_count(sample, days.size),
-        running_count(sample, days, colour=Colour.MAINSHOCKS, label="Mainshocks"),
-    ]
-    if point.change:
-        layers.append(rule(x=dates(sample, [point.change.days]), label="Likeliest date"))
-    return chart(*layers, x=Axis("Date (UTC)", time=True), y=Axis("Mainshocks so far", whole=True))
+    return chart(*layers, x=DATE, y=Axis("Mainshocks in 365 days", whole=True, zero=True))
 
 
 def _when(sample: Sample, point: ChangePoint) -> Chart:
     edges = dates(sample, np.linspace(0, sample.window_days, point.bin_chances.size + 1))
     return chart(
         bars(edges, point.bin_chances, colour=Colour.BAYES, label="Posterior of the date", opacity=0.9),
-        x=Axis("Date (UTC)", time=True),
+        x=DATE,
         y=Axis("Chance that the change falls here", percent=True, zero=True),
     )

@@ -4,22 +4,14 @@ from dataclasses import astuple, replace
 
 import numpy as np
 
-from quakerate.core import Gamma, Interval
+from quakerate.core import Gamma
 from quakerate.findings.exponential.estimation import RateEstimates
 from quakerate.findings.exponential.intervals import NAMES, NamedInterval
 from quakerate.findings.model import Findings
 from quakerate.findings.unavailable import Unavailable
 from quakerate.inference.bootstrap import Bootstrap
 from quakerate.inference.mcmc import Sampling
-from quakerate.report.charts.exponential import (
-    DENSITY,
-    POINTS,
-    RATE,
-    across,
-    bulk,
-    density_line,
-    simulated,
-)
+from quakerate.report.charts.exponential import DENSITY, POINTS, RATE, across, bulk, density_line, simulated
 from quakerate.report.charts.layers import Axis, Chart, Colour, bars, chart, forest, line, rule
 
 TRACED_STEPS = 300
@@ -54,13 +46,13 @@ def _forest(every: dict[str, NamedInterval], estimates: RateEstimates) -> Chart:
     rows = []
     for key, each in every.items():
         colour = COLOURS.get(key, Colour.BOOTSTRAP)
-        rows.append((each.name, centres.get(colour, estimates.mle), Interval(each.low, each.high), colour))
+        rows.append((each.name, centres.get(colour, estimates.mle), each.low, each.high, colour))
     # At small n one interval can be a hundred times as wide as the rest.
     cut = 4 * max(every["exact"].high, *centres.values())
     if not any(cut < each.high < np.inf for each in every.values()):
         return forest(rows, x=RATE)
-    drawing = forest(rows, x=replace(RATE, domain=(-cut / 50, cut)))
-    return replace(drawing, remark="Very wide intervals are cut off at the right edge.")
+    remark = "Very wide intervals are cut off at the right edge."
+    return forest(rows, x=replace(RATE, domain=(-cut / 50, cut)), remark=remark)
 
 
 def _resamples(kind: str, bootstrap: Bootstrap, ends: tuple[float, float]) -> Chart:
