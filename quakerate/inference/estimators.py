@@ -1,4 +1,4 @@
-"""Point estimates of the rate of exponential gaps."""
+"""Point estimates of the rate of exponential gaps, and why n and S are all that they need."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from quakerate.core import JEFFREYS, Floats, Gamma
+from quakerate.errors import NotEnoughData
 from quakerate.inference.checks import as_gaps, check_prior, check_whole, count_and_total
 
 
@@ -106,3 +107,34 @@ def summarize_gaps(gaps: ArrayLike) -> GapSummary:
         variation=None if deviation is None else deviation / mean,
         model_median_days=mean * float(np.log(2)),
     )
+
+
+@dataclass(frozen=True)
+class Lookalike:
+    total_days: float
+    mle: float
+    log_likelihood: float  # at the estimate from the observed gaps, added up gap by gap with no use of S
+    variation: float  # standard deviation over mean
+    longest_days: float
+    gaps: Floats
+
+
+def lookalikes(gaps: ArrayLike, *, rng: np.random.Generator) -> dict[str, Lookalike]:
+    """The observed gaps, evenly spaced ones, and ones drawn from the model given n and S."""
+    observed = as_gaps(gaps)
+    if observed.size < 2:
+        raise NotEnoughData("at least 3 events: a single gap is its own total")
+    mean = float(observed.mean())
+    drawn = rng.standard_exponential(observed.size)
+    sets = {"observed": observed, "even": np.full(observed.size, mean), "model": drawn * mean / drawn.mean()}
+    return {
+        name: Lookalike(
+            total_days=float(days.sum()),
+            mle=float(1 / days.mean()),
+            log_likelihood=float(stats.expon.logpdf(days, scale=mean).sum()),
+            variation=float(days.std(ddof=1)) / mean,
+            longest_days=float(days.max()),
+            gaps=days,
+        )
+        for name, days in sets.items()
+    }

@@ -1,6 +1,7 @@
 """Confidence and credible intervals for the rate of exponential gaps."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from numpy.typing import ArrayLike
@@ -62,11 +63,6 @@ def credible_rule(n: int, level: float, prior: Gamma) -> Rule:
     return Rule(ends.low, ends.high, prior.rate)
 
 
-def exact_rule(n: int, level: float) -> Rule:
-    # λS is Gamma(n, 1) both over repeated samples and under the posterior from Jeffreys' prior.
-    return credible_rule(n, level, JEFFREYS)
-
-
 def hpd_rule(n: int, level: float, prior: Gamma) -> Rule:
     check_prior(prior)
     check_level(level)
@@ -80,7 +76,8 @@ def hpd_rule(n: int, level: float, prior: Gamma) -> Rule:
 def interval_rules(n: int, *, level: float, prior: Gamma) -> dict[str, Rule]:
     check_whole(n=n)
     return {
-        "exact": exact_rule(n, level),
+        # λS is Gamma(n, 1) both over repeated samples and under the posterior from Jeffreys' prior.
+        "exact": credible_rule(n, level, JEFFREYS),
         "wald": wald_rule(n, level),
         "score": score_rule(n, level),
         "likelihood_ratio": likelihood_ratio_rule(n, level),
@@ -97,10 +94,14 @@ def closed_form_intervals(
     return {name: rule.at(total_days) for name, rule in interval_rules(n, level=level, prior=prior).items()}
 
 
+def _apply(rule: Callable[..., Rule], gaps: ArrayLike, *options: float | Gamma) -> Interval:
+    n, total_days = count_and_total(gaps)
+    return rule(n, *options).at(total_days)
+
+
 def exact_interval(gaps: ArrayLike, *, level: float = 0.95) -> Interval:
     """From the pivot 2λS ~ χ²(2n). It covers at exactly `level` for every n."""
-    n, total_days = count_and_total(gaps)
-    return exact_rule(n, level).at(total_days)
+    return _apply(credible_rule, gaps, level, JEFFREYS)
 
 
 def exact_bounds(gaps: ArrayLike, *, level: float = 0.95) -> ExactBounds:
@@ -112,29 +113,24 @@ def exact_bounds(gaps: ArrayLike, *, level: float = 0.95) -> ExactBounds:
 
 def wald_interval(gaps: ArrayLike, *, level: float = 0.95) -> Interval:
     """The estimate ± z standard errors, cut at 0."""
-    n, total_days = count_and_total(gaps)
-    return wald_rule(n, level).at(total_days)
+    return _apply(wald_rule, gaps, level)
 
 
 def score_interval(gaps: ArrayLike, *, level: float = 0.95) -> Interval:
     """The rates within z of their own standard errors of the estimate. Unbounded above when n ≤ z²."""
-    n, total_days = count_and_total(gaps)
-    return score_rule(n, level).at(total_days)
+    return _apply(score_rule, gaps, level)
 
 
 def likelihood_ratio_interval(gaps: ArrayLike, *, level: float = 0.95) -> Interval:
     """The rates that the likelihood-ratio test, with Wilks' critical value, does not reject."""
-    n, total_days = count_and_total(gaps)
-    return likelihood_ratio_rule(n, level).at(total_days)
+    return _apply(likelihood_ratio_rule, gaps, level)
 
 
 def credible_interval(gaps: ArrayLike, *, prior: Gamma = JEFFREYS, level: float = 0.95) -> Interval:
     """Leaves equal posterior probability in each tail."""
-    n, total_days = count_and_total(gaps)
-    return credible_rule(n, level, prior).at(total_days)
+    return _apply(credible_rule, gaps, level, prior)
 
 
 def hpd_interval(gaps: ArrayLike, *, prior: Gamma = JEFFREYS, level: float = 0.95) -> Interval:
     """The highest posterior density: the shortest interval that holds `level` of the posterior."""
-    n, total_days = count_and_total(gaps)
-    return hpd_rule(n, level, prior).at(total_days)
+    return _apply(hpd_rule, gaps, level, prior)

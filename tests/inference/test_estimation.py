@@ -9,11 +9,15 @@ from scipy import integrate, stats
 
 from quakerate.core import JEFFREYS, Gamma
 from quakerate.errors import NotEnoughData
-from quakerate.inference.asymptotics import convergence
-from quakerate.inference.estimators import estimate_rate, estimators, summarize_gaps
-from quakerate.inference.moments import bayes_risks, compare_estimators, exact_moments, information
+from quakerate.inference.estimators import estimate_rate, estimators, lookalikes, summarize_gaps
+from quakerate.inference.moments import (
+    bayes_risks,
+    compare_estimators,
+    convergence,
+    exact_moments,
+    information,
+)
 from quakerate.inference.simulation import simulate_totals
-from quakerate.inference.sufficiency import lookalikes
 
 positive = st.floats(1e-3, 1e3)
 

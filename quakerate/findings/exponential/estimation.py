@@ -7,8 +7,8 @@ from numpy.random import Generator
 from quakerate.core import Gamma
 from quakerate.findings.unavailable import Unavailable, attempt, needed, optional
 from quakerate.inference import moments
-from quakerate.inference.asymptotics import Convergence, convergence
 from quakerate.inference.estimators import Estimates, GapSummary, estimate_rate, estimators, summarize_gaps
+from quakerate.inference.moments import Convergence, convergence
 from quakerate.inference.simulation import DRAWS, simulate_totals
 from quakerate.sample.model import Sample
 

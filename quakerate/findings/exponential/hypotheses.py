@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from quakerate.core import Gamma
 from quakerate.findings.unavailable import Unavailable, attempt, optional
 from quakerate.inference.bayes_factor import BayesFactor, Lindley, bayes_factor, lindley_paradox
+from quakerate.inference.estimators import Lookalike, lookalikes
 from quakerate.inference.likelihood_ratio import (
     CriticalValue,
     LikelihoodRatioTest,
@@ -13,7 +14,6 @@ from quakerate.inference.likelihood_ratio import (
 )
 from quakerate.inference.most_powerful import Alternative, OneSidedTest, detectable_ratio, most_powerful_test
 from quakerate.inference.simulation import DRAWS, too_few_draws
-from quakerate.inference.sufficiency import Lookalike, lookalikes
 from quakerate.sample.model import Sample
 
 SMALL_N = 50

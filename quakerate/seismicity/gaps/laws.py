@@ -56,22 +56,18 @@ def compare_gap_laws(gaps: ArrayLike) -> GapLaws:
     if np.log(positive).std() < _LEAST_LOG_SPREAD:
         raise NotEnoughData("gaps of different lengths; these are all alike")
 
-    fitted = {name: family.fit(positive) for name, family in FAMILIES.items()}
-    log_likelihoods = {name: float(law.log_density(positive).sum()) for name, law in fitted.items()}
-    aic = {name: 2 * (len(fields(law)) - log_likelihoods[name]) for name, law in fitted.items()}
-    best, second, *_ = order = sorted(aic, key=aic.__getitem__)
+    fits = []
+    for name, family in FAMILIES.items():
+        law = family.fit(positive)
+        size, log_likelihood = len(fields(law)), float(law.log_density(positive).sum())
+        fits.append((2 * (size - log_likelihood), name, law, size, log_likelihood))
+    fits.sort(key=lambda fit: fit[0])
     laws = {
-        name: FittedLaw(
-            parameters=fitted[name],
-            n_parameters=len(fields(fitted[name])),
-            log_likelihood=log_likelihoods[name],
-            aic=aic[name],
-            delta_aic=aic[name] - aic[best],
-            distance=_distance(fitted[name], positive),
-        )
-        for name in order
+        name: FittedLaw(law, size, log_likelihood, aic, aic - fits[0][0], _distance(law, positive))
+        for aic, name, law, size, log_likelihood in fits
     }
-    at_start, later = median_wait([0, np.quantile(positive, 0.75)], law=fitted[best])
+    best, second, *_ = laws
+    at_start, later = median_wait([0, np.quantile(positive, 0.75)], law=laws[best].parameters)
     growth = later / at_start
     return GapLaws(
         laws=laws,
