@@ -1,19 +1,8 @@
 // Draws each chart as it nears the screen, and adds its tooltips and buttons.
 
 const FONT = getComputedStyle(document.body).fontFamily;
-const CONFIG = {
-  background: null,
-  font: FONT,
-  view: { stroke: null },
-  text: { fontSize: 11.5 },
-  axis: {
-    domainColor: "var(--grey)", tickColor: "var(--grey)", gridColor: "var(--faint)",
-    labelColor: "var(--soft)", labelFontSize: 11.5, labelSeparation: 8, labelOverlap: true, labelLimit: 170,
-    titleColor: "var(--soft)", titleFontSize: 12, titleFontWeight: 500, titlePadding: 8, aria: false,
-  },
-  axisX: { grid: false, labelFlush: false, tickCount: { expr: "max(3, ceil(width / 90))" } },
-  axisY: { domain: false, ticks: false, labelPadding: 6, tickCount: 5 },
-};
+// THEME is chart_theme.json, which figures saved from Python use too.
+const CONFIG = { ...THEME, font: FONT };
 
 // The promise of each chart's Vega view, by element.
 const views = new Map();

@@ -3,11 +3,13 @@
 import base64
 import gzip
 import json
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from inspect import getmembers, isfunction
+from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -25,20 +27,36 @@ MAX_PACKED_BYTES = 4_000_000
 _TEMPLATES = files("quakerate.templates")
 
 
+class FigureEntry(NamedTuple):
+    section: str
+    charts: list[str]
+    columns: int
+    alt: str
+    caption: str
+
+
 @dataclass
 class Contents:
     """What the sections announce as they are rendered, in reading order."""
 
     titles: dict[str, str] = field(default_factory=dict)
-    figures: int = 0
+    figures: list[FigureEntry] = field(default_factory=list)
+    # By section: what a figure must still say when it is taken off the page.
+    caveats: dict[str, str] = field(default_factory=dict)
 
     def add_section(self, name: str, title: str) -> int:
         self.titles[name] = title
         return len(self.titles)
 
-    def add_figure(self) -> int:
-        self.figures += 1
-        return self.figures
+    def add_figure(self, section: str, charts: list[str], columns: int, alt: str, caption: Markup) -> int:
+        # A hint is about the mouse, which means nothing off the page.
+        words = Markup(re.sub(r'(?s)<span class="hint">.*?</span>', "", caption)).striptags()
+        self.figures.append(FigureEntry(section, charts, columns, alt, words))
+        return len(self.figures)
+
+    def add_caveat(self, section: str, caveat: Markup) -> Markup:
+        self.caveats[section] = caveat.striptags()
+        return caveat
 
 
 @cache
@@ -71,9 +89,11 @@ def page(
     *,
     runtime: str,
     downloads: Mapping[str, bytes],
+    contents: Contents | None = None,
 ) -> str:
     """The whole of index.html. `runtime` is the script that draws the charts."""
-    jinja, contents = environment(), Contents()
+    jinja, contents = environment(), contents or Contents()
+    theme = f"const THEME = {_asset('chart_theme.json').decode()};"
 
     def render(name: str) -> Markup:
         context = {"r": results, "name": name, "charts": charts(name), "contents": contents}
@@ -87,7 +107,7 @@ def page(
         style=Markup(_asset("report.css").decode()),
         math_font=base64.b64encode(_asset("math.woff2")).decode(),
         runtime=Markup(runtime),
-        script=Markup("".join(_asset(name).decode() for name in ("page.js", "zoom.js", "charts.js"))),
+        script=Markup(theme + "".join(_asset(name).decode() for name in ("page.js", "zoom.js", "charts.js"))),
         packed={name: _packed(data) for name, data in downloads.items() if len(data) <= MAX_PACKED_BYTES},
     )
 
