@@ -78,7 +78,7 @@ class Declustering:
 @optional
 def decluster_by_windows(sample: Sample) -> Mainshocks:
     """An event outside the region, or before the start, can claim events of the study."""
-    events = _located(sample)
+    events = located(sample)
     mainshock_of = gardner_knopoff(
         events.days, events.mag, longitude=events.longitude, latitude=events.latitude
     )
@@ -87,7 +87,7 @@ def decluster_by_windows(sample: Sample) -> Mainshocks:
 
 @optional
 def link_neighbours(sample: Sample) -> NeighbourClusters:
-    events = _located(sample)
+    events = located(sample)
     return nearest_neighbour_clusters(
         events.days, events.mag, longitude=events.longitude, latitude=events.latitude
     )
@@ -126,7 +126,7 @@ def _count_unlocated(sample: Sample) -> int:
     return int((sample.events["longitude"] + sample.events["latitude"]).isna().sum())
 
 
-def _located(sample: Sample) -> pd.DataFrame:
+def located(sample: Sample) -> pd.DataFrame:
     unlocated = _count_unlocated(sample)
     if 2 * unlocated > len(sample.events):
         which = "these files have" if unlocated == len(sample.events) else "most of these events have"

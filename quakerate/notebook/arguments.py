@@ -1,0 +1,104 @@
+"""What a Sample gives an analysis, by the names of its parameters: the arguments that the report passes."""
+
+from collections.abc import Callable, Mapping
+
+import pandas as pd
+
+from quakerate.core import Floats
+from quakerate.errors import NotEnoughData
+from quakerate.findings import declustering, fit, forecast, magnitudes
+from quakerate.findings.unavailable import Unavailable, if_available, needed
+from quakerate.sample.model import Sample
+from quakerate.seismicity.rate.window_rate import WindowRate
+
+Getters = Mapping[str, Callable[[Sample], object]]
+
+
+def getters(analysis: str) -> Getters:
+    """Each is called only if the analysis has that parameter, and the caller has left it out."""
+    stream = _STREAMS.get(analysis, analysis)
+    return {**_USUAL, "rng": lambda sample: sample.rng(stream), **_SPECIAL.get(analysis, {})}
+
+
+def _columns(table: Callable[[Sample], pd.DataFrame]) -> Getters:
+    def column(name: str) -> Callable[[Sample], object]:
+        return lambda sample: table(sample)[name].to_numpy()
+
+    names = {"days": "days", "magnitudes": "mag", "longitude": "longitude", "latitude": "latitude"}
+    return {parameter: column(name) for parameter, name in names.items()}
+
+
+def _mainshock_days(sample: Sample) -> Floats:
+    found = needed(declustering.decluster_by_windows(sample), "mainshocks, and finding them needs ")
+    return sample.days[found.is_mainshock]
+
+
+def _rate(sample: Sample) -> WindowRate:
+    return fit.measure_rate(sample, fit.check_fit(sample))
+
+
+def _sizes(sample: Sample) -> magnitudes.Magnitudes:
+    return magnitudes.study_magnitudes(sample, _rate(sample), Unavailable("mainshocks"))
+
+
+def _law_rate(sample: Sample) -> object:
+    if (complete_from := _sizes(sample).suggested_min_magnitude) is not None:
+        raise NotEnoughData(f"a complete catalog: select a study with min_magnitude={complete_from:g}")
+    return _rate(sample).interval
+
+
+def _claim(sample: Sample) -> float:
+    if sample.null_rate is None:
+        raise NotEnoughData("a claimed rate: pass null_rate, in events per day")
+    return sample.null_rate
+
+
+_USUAL: Getters = {
+    **_columns(lambda sample: sample.events),
+    "all_days": lambda sample: sample.days,
+    "mainshock_days": _mainshock_days,
+    "gaps": lambda sample: sample.gaps,
+    "window_days": lambda sample: sample.window_days,
+    "end": lambda sample: sample.window_days,
+    "min_magnitude": lambda sample: sample.min_magnitude,
+    "floor": lambda sample: sample.catalog.coverage.magnitude_floor,
+    "level": lambda sample: sample.level,
+    "prior": lambda sample: sample.prior,
+    "null_rate": _claim,
+    "check": lambda sample: if_available(fit.check_fit(sample)),
+    "assume_clustered": lambda sample: isinstance(fit.check_fit(sample), Unavailable),
+    "exponential_rejected": lambda sample: getattr(fit.check_fit(sample), "exponential_rejected", False),
+    "incomplete": lambda sample: _sizes(sample).incomplete,
+    "rate_interval": _law_rate,
+    "etas": lambda sample: getattr(forecast.model_aftershocks(sample), "fit", None),
+    "backtest": lambda sample: if_available(forecast.run_backtest(sample)),
+}
+_TRIGGERS: Getters = {
+    "days": lambda sample: sample.triggers[0],
+    "magnitudes": lambda sample: sample.triggers[1],
+}
+_SURROUNDINGS = _columns(declustering.located)
+_ALL_MAGNITUDES = _columns(lambda sample: sample.all_magnitudes)
+_SPECIAL: Mapping[str, Getters] = {
+    "fit_etas": _TRIGGERS,
+    "backtest": _TRIGGERS,
+    "gardner_knopoff": _SURROUNDINGS,
+    "nearest_neighbours": _SURROUNDINGS,
+    "nearest_neighbour_clusters": _SURROUNDINGS,
+    "check_threshold": _ALL_MAGNITUDES,
+    "completeness": _ALL_MAGNITUDES,
+    "compare_gap_laws": {"gaps": fit.spread_gaps},
+    "lindley_paradox": {"null_rate": lambda sample: sample.null_rate},
+    "recent_change": {"days": _mainshock_days},
+    # The study's prior is about all events.
+    "change_point": {"days": _mainshock_days, "prior": lambda _: None},
+}
+_STREAMS = {
+    "check_exponential": "fit",
+    "window_rate": "rate",
+    "judge_rate_change": "rate change",
+    "parametric_bootstrap": "parametric bootstrap",
+    "nonparametric_bootstrap": "bootstrap",
+    "independence_sampler": "independence",
+    "random_walk_sampler": "random walk",
+}
