@@ -24,11 +24,26 @@ def blocks(page, language):
 
 def test_the_python_examples_run_and_only_the_flow_imports_prefect(tmp_path, prefect_server, monkeypatch):
     *library, flow = blocks("docs/python.md", "python")
-    check = "import sys; assert not {'prefect', 'jinja2'} & set(sys.modules)"
+    check = "import sys; assert not {!r} & set(sys.modules)".format
+    # Only figures and the page need Jinja, so the other examples go first.
+    drawing = [code for code in library if re.search(r"qr\.(figures|write_report)", code)]
+    plain = [code for code in library if code not in drawing]
+    program = [*plain, check({"prefect", "jinja2"}), *drawing, check({"prefect"}), flow]
     monkeypatch.setenv("PREFECT_API_URL", prefect_server)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
-    subprocess.run([sys.executable, "-c", "\n".join([*library, check, flow])], cwd=tmp_path, check=True)
+    subprocess.run([sys.executable, "-c", "\n".join(program)], cwd=tmp_path, check=True)
     assert (tmp_path / "report" / "index.html").exists()
+
+
+def test_the_tutorial_prints_what_it_shows_and_makes_its_pictures(tmp_path):
+    program = "\n".join(blocks("docs/tutorial.md", "python"))
+    printed = subprocess.check_output([sys.executable, "-Xutf8", "-c", program], cwd=tmp_path).decode()
+    shown = blocks("docs/tutorial.md", "text")
+    assert shown and [text for text in shown if " ".join(text.split()) not in " ".join(printed.split())] == []
+    made, kept = (sorted(folder.glob("*.png")) for folder in (tmp_path, ROOT / "docs" / "tutorial"))
+    assert made and [path.name for path in made] == [path.name for path in kept]
+    # A PNG's header holds its size. Its pixels vary with the renderer's version.
+    assert [path.read_bytes()[:24] for path in made] == [path.read_bytes()[:24] for path in kept]
 
 
 def test_the_usage_examples_run(tmp_path, prefect_server):
