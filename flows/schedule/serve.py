@@ -73,6 +73,8 @@ def _keep_running(runner: Runner, timetable: Timetable, say: Callable[[str], Non
     runner.client.create_flow_run_from_deployment(runner.deployment_id)
     own, is_first, is_away = runner.own, True, False
     while True:
+        if own:
+            own.revive()
         try:
             if is_away:
                 runner.close_unfinished("The Prefect server was away.")
@@ -91,8 +93,6 @@ def _keep_running(runner: Runner, timetable: Timetable, say: Callable[[str], Non
                 shortage = lack_of_room(own.history) if own and own.history else None
                 note(shortage or "The Prefect server does not answer; refreshes wait until it does.")
             is_away = True
-            if own:
-                own.revive()
         time.sleep(POLL_SECONDS)
 
 

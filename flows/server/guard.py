@@ -2,11 +2,15 @@
 
 import base64
 import hmac
+import re
 
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
+
+# What the UI fetches without the password, in order to ask for it. None of it holds any data.
+_LOGIN = re.compile(r"/|/v2(/.*)?|/ui-settings|/api/health")
 
 
 def guarded(app: ASGIApp, *, port: int, secret: str, has_ui: bool) -> ASGIApp:
@@ -17,8 +21,7 @@ def guarded(app: ASGIApp, *, port: int, secret: str, has_ui: bool) -> ASGIApp:
         headers = Headers(scope=scope)
         host = headers.get("host")
         is_foreign = host not in hosts or headers.get("origin") not in (None, f"http://{host}")
-        # The UI's static files hold no data, and are what asks for the password.
-        is_login = has_ui and scope["path"].split("/")[1:2] in ([""], ["ui-settings"], ["v2"])
+        is_login = has_ui and _LOGIN.fullmatch(scope["path"])
         if scope["type"] == "websocket":
             # A socket gives the secret in its first message, which Prefect checks.
             answer = WebSocketClose() if is_foreign else app

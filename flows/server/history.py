@@ -11,7 +11,7 @@ from quakerate.errors import InputError, QuakerateError
 from quakerate.flows.server.private import PrivateServer
 
 PASSWORD_FILE = "password"
-# A first start unpacks 11 MB of UI, and migrates a new database.
+# A first start unpacks 12 MB of UI, and migrates a new database.
 ROOM_MB = 20
 
 

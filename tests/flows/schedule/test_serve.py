@@ -79,7 +79,7 @@ def test_serve_with_its_own_server(service, tmp_path, users_settings):
                     == 403
                 )
                 assert client.get("/v2/", headers=foreign).status_code == 403
-            assert client.get("/v2/").status_code == 200
+            assert client.get("/v2/").status_code == client.get("/api/health").status_code == 200
             assert client.get("/ui-settings").json()["auth"] == "BASIC"
 
         until(lambda: len(served.children()) == 2)
