@@ -1,9 +1,8 @@
 """The refresh flow: bring the stored catalog up to date, then write the report."""
 
-from prefect import flow
-
 from quakerate.errors import InputError
-from quakerate.flows.report import build_report, threads
+from quakerate.flows.report import build_report
+from quakerate.flows.server.engine import flow
 from quakerate.report import outputs
 from quakerate.sample.study_store import keep_spare
 from quakerate.study import Study
@@ -11,7 +10,7 @@ from quakerate.tasks.catalog import fetch_catalog
 from quakerate.tasks.publish import Published
 
 
-@flow(name="quakerate-refresh", persist_result=False, task_runner=threads())
+@flow
 def refresh(study: Study, full: bool = False, accept_removals: bool = False) -> Published:
     """Update the stored catalog from USGS and write the report. On failure the last report stays."""
     require_no_files(study)

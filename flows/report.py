@@ -1,14 +1,11 @@
 """The report flow: source, catalog, sample, results, page."""
 
-from typing import Any, cast
-
-from prefect import flow
-from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
+import logging
 
 from quakerate.catalog.model import Catalog
 from quakerate.catalog.usgs.store import Store
 from quakerate.findings.model import analyse
-from quakerate.flows.terminal import progress
+from quakerate.flows.server.engine import flow
 from quakerate.report import outputs
 from quakerate.study import Study
 from quakerate.tasks.analyses import as_task
@@ -16,13 +13,10 @@ from quakerate.tasks.catalog import load_catalog, select_events
 from quakerate.tasks.publish import Published, publish_report
 from quakerate.tasks.step import unsearched
 
-
-def threads() -> TaskRunner[Any]:
-    """Few, since tasks share the interpreter: more would add memory and no speed."""
-    return cast(TaskRunner[Any], ThreadPoolTaskRunner(max_workers=4))
+progress = logging.getLogger("quakerate.progress")
 
 
-@flow(name="quakerate-report", persist_result=False, task_runner=threads())
+@flow
 def report(study: Study) -> Published:
     """Write the report with no network: from the study's files, else a stored catalog, else the sample."""
     outputs.prepare(study.out, study.input)

@@ -22,17 +22,18 @@ def blocks(page, language):
     )
 
 
-def test_the_python_examples_run_and_only_the_flow_imports_prefect(tmp_path, prefect_server, monkeypatch):
+def test_the_python_examples_run_and_only_the_flow_imports_prefect(tmp_path, monkeypatch):
     *library, flow = blocks("docs/python.md", "python")
     check = "import sys; assert not {!r} & set(sys.modules)".format
     # Only figures and the page need Jinja, so the other examples go first.
     drawing = [code for code in library if re.search(r"qr\.(figures|write_report)", code)]
     plain = [code for code in library if code not in drawing]
     program = [*plain, check({"prefect", "jinja2"}), *drawing, check({"prefect"}), flow]
-    monkeypatch.setenv("PREFECT_API_URL", prefect_server)
+    monkeypatch.setenv("PREFECT_HOME", str(tmp_path / "prefect"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     subprocess.run([sys.executable, "-c", "\n".join(program)], cwd=tmp_path, check=True)
     assert (tmp_path / "report" / "index.html").exists()
+    assert not list(tmp_path.glob("prefect/*.db"))
 
 
 def test_the_tutorial_prints_what_it_shows_and_makes_its_pictures(tmp_path):
