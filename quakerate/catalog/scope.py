@@ -1,9 +1,10 @@
 """The part of the world's catalog that a study needs."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Annotated, Self
 
 import pandas as pd
+from pydantic import PlainSerializer, PlainValidator
 
 from quakerate.catalog.places.geometry import Box
 from quakerate.core import Bools
@@ -13,12 +14,17 @@ MARGIN_DEGREES = 1.5
 HISTORY_YEARS = 5
 MAGNITUDES_BELOW = 1.0
 
+# ISO 8601 in a store's header.
+StoredTime = Annotated[
+    pd.Timestamp, PlainValidator(lambda text: pd.Timestamp(text)), PlainSerializer(pd.Timestamp.isoformat)
+]
+
 
 @dataclass(frozen=True)
 class Scope:
     """Events of every type from `start` on, inside `box`, at or above `magnitude_floor`."""
 
-    start: pd.Timestamp
+    start: StoredTime
     box: Box
     magnitude_floor: float
 

@@ -24,6 +24,7 @@ from quakerate.catalog.usgs.query import parameters, wire_time
 from quakerate.errors import QuakerateError
 
 T = TypeVar("T")
+_Reader = Callable[[requests.Response], T]
 
 log = logging.getLogger("quakerate.progress")
 
@@ -99,7 +100,7 @@ class Client:
 
     def clock(self, at: pd.Timestamp) -> pd.Timestamp:
         """The service's own time, from a search of the one instant `at`. Vary that to get past caches."""
-        return self._search("query", at, at, {}, _read_clock)
+        return self._search("query", at, at, _read_clock)
 
     def events(
         self, start: pd.Timestamp, end: pd.Timestamp, *, updated_after: pd.Timestamp | None = None
@@ -107,18 +108,13 @@ class Client:
         more = {"orderby": "time-asc"}
         if updated_after is not None:
             more["updatedafter"] = wire_time(updated_after)
-        return self._search("query", start, end, more, _read_events)
+        return self._search("query", start, end, _read_events, **more)
 
     def count(self, start: pd.Timestamp, end: pd.Timestamp) -> int:
-        return self._search("count", start, end, {}, _read_count)
+        return self._search("count", start, end, _read_count)
 
     def _search(
-        self,
-        endpoint: str,
-        start: pd.Timestamp,
-        end: pd.Timestamp,
-        more: dict[str, str],
-        read: Callable[[requests.Response], T],
+        self, endpoint: str, start: pd.Timestamp, end: pd.Timestamp, read: _Reader[T], **more: str
     ) -> T:
         if self._narrow_for > 0 and end - start > self._working_span:
             raise TooWide
@@ -130,7 +126,7 @@ class Client:
             if wait:
                 self._patience.sleep(wait)
             try:
-                return self._attempt(endpoint, query, end - start, read)
+                return self._answer(self._get(endpoint, query, end - start), end - start, read)
             except _TryAgain as failure:
                 if failures >= len(failure.waits):
                     way_out = (
@@ -145,10 +141,7 @@ class Client:
                 failures += 1
                 log.info(f"The service {failure}; trying again in {wait:.0f} s")
 
-    def _attempt(
-        self, endpoint: str, query: dict[str, str], span: pd.Timedelta, read: Callable[[requests.Response], T]
-    ) -> T:
-        response = self._get(endpoint, query, span)
+    def _answer(self, response: requests.Response, span: pd.Timedelta, read: _Reader[T]) -> T:
         status, patience = response.status_code, self._patience
         if status == 200 and response.content[:200].lstrip().startswith(b"<"):
             # From the first request on, that is a wrong address or a network's sign-in page.

@@ -2,7 +2,6 @@
 
 import logging
 import shutil
-from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -11,53 +10,40 @@ from quakerate.atomic import write_atomically
 from quakerate.catalog.usgs.client import Client
 from quakerate.catalog.usgs.store import encode_table, read_table, reading
 from quakerate.catalog.usgs.versions import EVENT_COLUMNS
-from quakerate.catalog.usgs.windows import Window, windows, with_progress
+from quakerate.catalog.usgs.windows import joined, windows
 from quakerate.errors import QuakerateError
 
 log = logging.getLogger("quakerate.progress")
 
 
-class Download:
-    """Use it only while holding the store's lock."""
-
-    def __init__(self, store: Path, *, now: pd.Timestamp, longest_pause: pd.Timedelta) -> None:
-        self._folder = store.with_suffix(".partial")
-        self._now = now
-        # The service's clock when the first window was listed.
-        self.begun_at = now
-        self._saved: list[Window] = []
-        try:
-            for part in sorted(self._folder.glob("[0-9]*.parquet")):
-                self._load(part)
-        except QuakerateError:
-            log.info(f"The unfinished download in {self._folder} cannot be read; starting it again")
-            self._saved = []
-        if not self._saved or not now - longest_pause < self.begun_at <= now:
-            self.begun_at, self._saved = now, []
-            discard(store)
-        self.is_resumed = bool(self._saved)
-
-    def windows(self, client: Client, start: pd.Timestamp) -> Iterator[Window]:
-        yield from self._saved
-        reached = self._saved[-1].end if self._saved else start
-        if self._saved:
-            log.info(f"Resuming the download from {reached.date()}")
-        listed = with_progress(windows(client, reached, self._now), start, self._now)
-        for number, window in enumerate(listed, len(self._saved)):
-            self._folder.mkdir(exist_ok=True)
-            times = {"start": window.start, "end": window.end, "begun_at": self.begun_at}
-            header = {name: time.isoformat() for name, time in times.items()}
-            write_atomically(self._folder / f"{number:06}.parquet", encode_table(header, window.events))
-            yield window
-
-    def _load(self, part: Path) -> None:
-        with reading(part):
-            header, events = read_table(part)
-            start, end = pd.Timestamp(header["start"]), pd.Timestamp(header["end"])
-            if int(part.stem) != len(self._saved):
-                raise ValueError("a window is missing")
-            self._saved.append(Window(start, end, events.astype(EVENT_COLUMNS)))
-            self.begun_at = pd.Timestamp(header["begun_at"])
+def download(
+    client: Client, store: Path, start: pd.Timestamp, now: pd.Timestamp, *, longest_pause: pd.Timedelta
+) -> tuple[pd.DataFrame, pd.Timestamp | None]:
+    """The events and, if it resumes, the service's clock when the download began. Hold the store's lock."""
+    folder = store.with_suffix(".partial")
+    parts, reached, begun_at = [], start, now
+    try:
+        for number, part in enumerate(sorted(folder.glob("[0-9]*.parquet"))):
+            with reading(part):
+                if int(part.stem) != number:
+                    raise ValueError("a window is missing")
+                header, events = read_table(part)
+                reached, begun_at = pd.Timestamp(header["end"]), pd.Timestamp(header["begun_at"])
+                parts.append(events.astype(EVENT_COLUMNS))
+    except QuakerateError:
+        log.info(f"The unfinished download in {folder} cannot be read; starting it again")
+        parts = []
+    if is_resumed := bool(parts) and now - longest_pause < begun_at <= now:
+        log.info(f"Resuming the download from {reached.date()}")
+    else:
+        parts, reached, begun_at = [], start, now
+        discard(store)
+    for end, events in windows(client, reached, now, progress_from=start):
+        folder.mkdir(exist_ok=True)
+        header = {"end": end.isoformat(), "begun_at": begun_at.isoformat()}
+        write_atomically(folder / f"{len(parts):06}.parquet", encode_table(header, events))
+        parts.append(events)
+    return joined(parts), begun_at if is_resumed else None
 
 
 def discard(store: Path) -> None:

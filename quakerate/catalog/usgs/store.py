@@ -17,11 +17,11 @@ from urllib.parse import urlencode
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pydantic import TypeAdapter
 
 from quakerate.catalog.checksum import checksum
 from quakerate.catalog.model import COLUMNS, Catalog, Footprint, Origin, Period
-from quakerate.catalog.places.geometry import Box
-from quakerate.catalog.scope import Scope
+from quakerate.catalog.scope import Scope, StoredTime
 from quakerate.catalog.usgs.query import parameters
 from quakerate.catalog.usgs.versions import VERSION_COLUMNS, CatalogVersions, Refresh
 from quakerate.errors import InputError, QuakerateError
@@ -40,10 +40,13 @@ class StoreInfo:
     url: str
     scope: Scope
     # The service's clock when the latest refresh began. The store holds the events before it.
-    watermark: pd.Timestamp
-    listed_in_full_at: pd.Timestamp
+    watermark: StoredTime
+    listed_in_full_at: StoredTime
     # How many of the refreshes version 0.1.0 made, under which a study had no store of its own.
     inherited_refreshes: int
+
+
+_SCOPE, _INFO, _REFRESHES = TypeAdapter(Scope), TypeAdapter(StoreInfo), TypeAdapter(tuple[Refresh, ...])
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,18 +59,9 @@ class Store(StoreInfo):
 
     @cached_property
     def encoded(self) -> bytes:
-        header = {
-            "url": self.url,
-            "scope": _scope_fields(self.scope),
-            "watermark": self.watermark.isoformat(),
-            "listed_in_full_at": self.listed_in_full_at.isoformat(),
-            "inherited_refreshes": self.inherited_refreshes,
-            "sha256": self.sha256,
-            "refreshes": [
-                {**asdict(each), "watermark": each.watermark.isoformat()} for each in self.history.refreshes
-            ],
-        }
-        return encode_table(header, self.history.versions)
+        info = _INFO.dump_python(self, exclude={"path"})
+        refreshes = _REFRESHES.dump_python(self.history.refreshes)
+        return encode_table(info | {"sha256": self.sha256, "refreshes": refreshes}, self.history.versions)
 
     def catalog(self) -> Catalog:
         events = self.history.events[list(COLUMNS)]
@@ -85,7 +79,9 @@ class Store(StoreInfo):
 
 
 def store_path(data_dir: Path, url: str, scope: Scope) -> Path:
-    return data_dir / f"{_prefix(url)}{digest(json.dumps(_scope_fields(scope)))}.parquet"
+    # Validated, so that 3 and 3.0 name one store.
+    fields = _SCOPE.dump_python(_SCOPE.validate_python(asdict(scope)))
+    return data_dir / f"{_prefix(url)}{digest(json.dumps(fields))}.parquet"
 
 
 def list_stores(data_dir: Path, url: str, needed: Scope | None = None) -> list[StoreInfo]:
@@ -104,7 +100,7 @@ def list_stores(data_dir: Path, url: str, needed: Scope | None = None) -> list[S
     for path in sorted(paths):
         try:
             with reading(path):
-                stores.append(StoreInfo(**_info_fields(path, _header(path, pq.read_metadata(path)))))
+                stores.append(_info(path, _header(path, pq.read_metadata(path))))
         except QuakerateError:
             if needed is None or path == store_path(data_dir, url, needed):
                 raise
@@ -136,12 +132,9 @@ def _unusable_folder(data_dir: Path, error: OSError) -> InputError:
 def open_store(path: Path) -> Store:
     with reading(path):
         header, versions = read_table(path)
-        refreshes = tuple(
-            Refresh(each["number"], pd.Timestamp(each["watermark"]), each["full"])
-            for each in header["refreshes"]
-        )
+        refreshes = _REFRESHES.validate_python(header["refreshes"])
         history = CatalogVersions(refreshes, versions[list(VERSION_COLUMNS)].astype(VERSION_COLUMNS))
-        store = Store(**_info_fields(path, header), history=history)
+        store = Store(**vars(_info(path, header)), history=history)
         # Page checksums leave out the footer, which says where the pages are and how to read them.
         if store.sha256 != header["sha256"]:
             raise ValueError("its events do not match their checksum")
@@ -193,24 +186,9 @@ def _header(path: Path, file: pq.FileMetaData) -> dict[str, Any]:
     return header
 
 
-def _info_fields(path: Path, header: dict[str, Any]) -> dict[str, Any]:
-    scope = header["scope"]
-    return {
-        "path": path,
-        "url": header["url"],
-        "scope": Scope(pd.Timestamp(scope["start"]), Box(**scope["box"]), scope["magnitude_floor"]),
-        "watermark": pd.Timestamp(header["watermark"]),
-        "listed_in_full_at": pd.Timestamp(header["listed_in_full_at"]),
-        "inherited_refreshes": header.get("inherited_refreshes", header["refreshes"][-1]["number"]),
-    }
-
-
-def _scope_fields(scope: Scope) -> dict[str, Any]:
-    return {
-        "start": scope.start.isoformat(),
-        "box": {edge: float(degrees) for edge, degrees in asdict(scope.box).items()},
-        "magnitude_floor": float(scope.magnitude_floor),
-    }
+def _info(path: Path, header: dict[str, Any]) -> StoreInfo:
+    header.setdefault("inherited_refreshes", header["refreshes"][-1]["number"])
+    return _INFO.validate_python(header | {"path": path})
 
 
 def _prefix(url: str) -> str:

@@ -1,7 +1,6 @@
 """Making a store equal to what the service holds. docs/refresh.md gives the reasons for each step."""
 
 import logging
-from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -9,10 +8,10 @@ import pandas as pd
 from quakerate.atomic import write_atomically
 from quakerate.catalog.scope import Scope
 from quakerate.catalog.usgs.client import Client, Patience
-from quakerate.catalog.usgs.download import Download, discard
+from quakerate.catalog.usgs.download import discard, download
 from quakerate.catalog.usgs.store import Store, list_stores, open_store, store_path, writing
 from quakerate.catalog.usgs.versions import CatalogVersions, preferred_ids, record
-from quakerate.catalog.usgs.windows import Window, disagreements, windows, with_progress
+from quakerate.catalog.usgs.windows import disagreements, fetch
 from quakerate.errors import InputError, QuakerateError
 
 log = logging.getLogger("quakerate.progress")
@@ -52,9 +51,12 @@ def sync(
             )
 
         if old is None:
-            events, listed_at = _download(client, path, start, now)
+            events, begun_at = download(client, path, start, now, longest_pause=FULL_REFRESH_EVERY)
+            if begun_at:
+                events = _catch_up(client, events, start, begun_at, now)
+            listed_at = begun_at or now
         elif full or now < old.watermark or now - old.listed_in_full_at >= FULL_REFRESH_EVERY:
-            events, listed_at = _joined(with_progress(windows(client, start, now), start, now)), now
+            events, listed_at = fetch(client, start, now, progress_from=start), now
         else:
             events = _catch_up(client, old.history.events, start, old.watermark, now)
             listed_at = old.listed_in_full_at
@@ -87,23 +89,12 @@ def _chosen(data_dir: Path, url: str, scope: Scope) -> tuple[Scope, Path]:
     )
 
 
-def _download(
-    client: Client, path: Path, start: pd.Timestamp, now: pd.Timestamp
-) -> tuple[pd.DataFrame, pd.Timestamp]:
-    download = Download(path, now=now, longest_pause=FULL_REFRESH_EVERY)
-    events = _joined(download.windows(client, start))
-    if download.is_resumed:
-        events = _catch_up(client, events, start, download.begun_at, now)
-    return events, download.begun_at
-
-
 def _catch_up(
     client: Client, events: pd.DataFrame, start: pd.Timestamp, since: pd.Timestamp, now: pd.Timestamp
 ) -> pd.DataFrame:
     """`events`, which were right at `since`, brought up to `now`."""
     log.info(f"Asking for changes since {since:%Y-%m-%d %H:%M} UTC")
-    updated = _joined(windows(client, start, now, updated_after=since - LATE_UPDATES))
-    events = _upserted(events, updated)
+    events = _upserted(events, fetch(client, start, now, updated_after=since - LATE_UPDATES))
     # A deletion, a merger or a revision out of the scope shows only as an absence from an answer.
     events = _relisted(client, events, max(start, min(now - RECENT, since)), now)
     for first, last in disagreements(client, events["time"], start, now):
@@ -113,18 +104,13 @@ def _catch_up(
 
 
 def _relisted(client: Client, events: pd.DataFrame, start: pd.Timestamp, end: pd.Timestamp) -> pd.DataFrame:
-    return _upserted(events[~events["time"].between(start, end)], _joined(windows(client, start, end)))
+    return _upserted(events[~events["time"].between(start, end)], fetch(client, start, end))
 
 
 def _upserted(events: pd.DataFrame, incoming: pd.DataFrame) -> pd.DataFrame:
     """The later fetch wins whatever `updated` says, since that can stand still or go back."""
     replaced = events["id"].isin(incoming["id"]) | events["id"].isin(list(preferred_ids(incoming)))
     return pd.concat([events[~replaced], incoming], ignore_index=True)
-
-
-def _joined(listed: Iterable[Window]) -> pd.DataFrame:
-    events = pd.concat([window.events for window in listed])
-    return events.drop_duplicates("id", keep="last", ignore_index=True)
 
 
 def _refuse_mass_removal(old: Store, history: CatalogVersions) -> None:

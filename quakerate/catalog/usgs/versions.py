@@ -7,6 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from quakerate.catalog.model import COLUMNS
+from quakerate.catalog.scope import StoredTime
 
 # `ids` is every id of the event as the service writes them: ",nc72744490,us10007n66,".
 EVENT_COLUMNS = {**COLUMNS, "ids": "str"}
@@ -24,7 +25,7 @@ MOST_KEPT = 1000
 @dataclass(frozen=True)
 class Refresh:
     number: int
-    watermark: pd.Timestamp
+    watermark: StoredTime
     full: bool
 
 

@@ -1,8 +1,7 @@
 """Fetching a stretch of time in as many searches as the service needs, and finding where counts disagree."""
 
 import logging
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
@@ -18,19 +17,21 @@ NARROW_ENOUGH = pd.Timedelta(days=366)
 FEW_ENOUGH = 3_000
 
 
-@dataclass(frozen=True, eq=False)
-class Window:
-    """The answer to one search. Neighbouring windows share their boundary."""
-
-    start: pd.Timestamp
-    end: pd.Timestamp
-    events: pd.DataFrame
-
-
 def windows(
-    client: Client, start: pd.Timestamp, end: pd.Timestamp, *, updated_after: pd.Timestamp | None = None
-) -> Iterator[Window]:
-    """Oldest first. Each window's length follows from how full the one before it was."""
+    client: Client,
+    start: pd.Timestamp,
+    end: pd.Timestamp,
+    *,
+    updated_after: pd.Timestamp | None = None,
+    progress_from: pd.Timestamp | None = None,
+) -> Iterator[tuple[pd.Timestamp, pd.DataFrame]]:
+    """The end and the events of each search, oldest first. Neighbouring windows share their boundary.
+
+    Each window's length follows from how full the one before it was.
+    """
+    if progress_from:
+        days = max((end - progress_from).days, 1)
+        log.info(f"Downloading the catalog since {progress_from.date()}", extra={"done": 0, "total": days})
     seconds = (FIRST_WINDOW if updated_after is None else end - start).total_seconds()
     while True:
         remaining = (end - start).total_seconds()
@@ -41,22 +42,24 @@ def windows(
         except TooWide:
             seconds /= 2
             continue
-        yield Window(start, stop, events)
+        if progress_from:
+            log.info(
+                f"Listed {len(events):,} events from {start.date()} to {stop.date()}",
+                extra={"done": days if stop == end else (stop - progress_from).days, "total": days},
+            )
+        yield stop, events
         if stop == end:
             return
         start = stop
         seconds *= min(2.0, EVENTS_PER_WINDOW / max(len(events), 1))
 
 
-def with_progress(listed: Iterator[Window], start: pd.Timestamp, end: pd.Timestamp) -> Iterator[Window]:
-    days = max((end - start).days, 1)
-    log.info(f"Downloading the catalog since {start.date()}", extra={"done": 0, "total": days})
-    for window in listed:
-        log.info(
-            f"Listed {len(window.events):,} events from {window.start.date()} to {window.end.date()}",
-            extra={"done": days if window.end == end else (window.end - start).days, "total": days},
-        )
-        yield window
+def fetch(client: Client, start: pd.Timestamp, end: pd.Timestamp, **options: pd.Timestamp) -> pd.DataFrame:
+    return joined(events for _, events in windows(client, start, end, **options))
+
+
+def joined(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(parts).drop_duplicates("id", keep="last", ignore_index=True)
 
 
 def disagreements(
