@@ -1,5 +1,6 @@
 """A catalog: events in one table layout, whatever their source, and what that source observed."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -46,18 +47,13 @@ class Footprint:
     box: Box | None  # None: no row has coordinates
     magnitude_floor: float | None  # None: too few rows to tell
 
-
-@dataclass(frozen=True)
-class FileReach:
-    """What one file can be taken to have observed."""
-
-    period: Period
-    box: Box | None  # None: no row has coordinates
-    magnitude_floor: float
+    @property
+    def lowest_magnitude(self) -> float:
+        return -math.inf if self.magnitude_floor is None else self.magnitude_floor
 
     def covers(self, events: pd.DataFrame) -> Bools:
         """By place and magnitude. Where a position is unknown, nothing rules the event out."""
-        covered: Bools = events["mag"].to_numpy() >= self.magnitude_floor
+        covered: Bools = events["mag"].to_numpy() >= self.lowest_magnitude
         if self.box:
             inside = self.box.contains(events["longitude"], events["latitude"])
             covered &= inside | events["latitude"].isna().to_numpy()
@@ -91,7 +87,8 @@ class Catalog:
     origins: tuple[Origin, ...]
     # Rows that reading removed, by reason, such as {"repeats of another row": 41}.
     removed: Mapping[str, int] = field(default_factory=dict)
-    files: tuple[FileReach, ...] = ()
+    # The most that each file can be taken to have observed.
+    files: tuple[Footprint, ...] = ()
     # Stretches between files that are too long to be taken as quiet.
     breaks: tuple[Period, ...] = ()
     # Faults that may bend the answer.
@@ -101,3 +98,5 @@ class Catalog:
     # The longest `time_span`.
     time_resolution_days: float = 0.0
     retrieved_at: pd.Timestamp | None = None
+    # Which of the source's rows these are, if a program chose them: "deeper than 10 km".
+    subset: str = ""

@@ -45,7 +45,7 @@ def _silence(catalog: Catalog, window: Period) -> Iterator[Notice]:
 
 
 def _only_large_events(sample: Sample) -> Iterator[Notice]:
-    if all(file.magnitude_floor > sample.min_magnitude for file in sample.catalog.files):
+    if all(file.lowest_magnitude > sample.min_magnitude for file in sample.catalog.files):
         smallest = sample.catalog.events["mag"].min()
         yield Notice(
             "only_large_events",

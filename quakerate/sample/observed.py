@@ -35,13 +35,14 @@ def observed(catalog: Catalog, study: Study, region: Region) -> Observed:
     for gap in breaks:
         if gap.start < window.end and gap.end > window.start:
             raise InputError(
-                f"No file covers {_day(gap.start)} to {_day(gap.end)}, and a study is one unbroken window. "
-                f"Add the missing file, or keep to one side with --end {_day(gap.start)} or "
-                f"--start {_day(gap.end.ceil('D'))}. If the stretch was observed and quiet, add --continuous."
+                f"No file covers {gap.start.date()} to {gap.end.date()}, and a study is one unbroken window. "
+                f"Add the missing file, or keep to one side with --end {gap.start.date()} or "
+                f"--start {gap.end.ceil('D').date()}. "
+                "If the stretch was observed and quiet, add --continuous."
             )
 
-    threshold, floor = study.min_magnitude, catalog.coverage.magnitude_floor
-    if floor is not None and floor > threshold:
+    threshold, floor = study.min_magnitude, catalog.coverage.lowest_magnitude
+    if floor > threshold:
         text = f"The threshold is raised from magnitude {threshold:g} to {floor:g}, the floor of {source}."
         adjustments.append(Notice("threshold_raised", text))
         threshold = floor
@@ -58,6 +59,8 @@ def observed(catalog: Catalog, study: Study, region: Region) -> Observed:
             extent = f"{share:.0%}" if share >= 0.01 else "under 1%"
             text = f"The box around the files' rows holds {extent} of {region.name}."
             adjustments.append(Notice("part_of_region", text))
+    if catalog.subset:
+        area, whole_region = f"{area} ({catalog.subset})", False
     return Observed(window, threshold, area, whole_region, breaks, tuple(adjustments))
 
 
@@ -75,17 +78,17 @@ def _window(catalog: Catalog, study: Study) -> tuple[Period, list[Notice]]:
     asked = Period(max(start, earliest), min(end, latest))
     if asked.start >= asked.end:
         raise InputError(
-            f"The study's window lies outside that of {source}, {_day(period.start)} to {_day(period.end)}. "
-            "Change --start or --end."
+            f"The study's window lies outside that of {source}, "
+            f"{period.start.date()} to {period.end.date()}. Change --start or --end."
         )
     window = _in_whole_spans(asked, catalog) if catalog.time_resolution_days else asked
     cuts = []
     if start < earliest and (study.start or catalog.kind != "sample"):
-        cuts.append(f"The window starts with {source}, on {_day(window.start)}, not on {_day(start)}.")
+        cuts.append(f"The window starts with {source}, on {window.start.date()}, not on {start.date()}.")
     elif window.start != asked.start:
         cuts.append(f"The window starts at {_minute(window.start)}: {_TOO_COARSE} {_minute(start)}.")
     if end > latest:
-        cuts.append(f"The window ends with {source}, at {_minute(window.end)}, not on {_day(end)}.")
+        cuts.append(f"The window ends with {source}, at {_minute(window.end)}, not on {end.date()}.")
     elif window.end != asked.end:
         cuts.append(f"The window ends at {_minute(window.end)}: {_TOO_COARSE} {_minute(end)}.")
     return window, [Notice("window_cut", text) for text in cuts]
@@ -110,7 +113,3 @@ def _in_whole_spans(window: Period, catalog: Catalog) -> Period:
 
 def _minute(moment: pd.Timestamp) -> str:
     return f"{moment:%Y-%m-%d %H:%M:%S}".removesuffix(":00") + " UTC"
-
-
-def _day(moment: pd.Timestamp) -> str:
-    return f"{moment:%Y-%m-%d}"

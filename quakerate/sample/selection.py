@@ -1,6 +1,6 @@
 """From a catalog and a study to the events that count."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -26,13 +26,6 @@ NEWSPAPER_COUNT = 234
 NEWSPAPER_PRIOR = Gamma(1.0, 365 / NEWSPAPER_COUNT)
 
 
-@dataclass(frozen=True)
-class _Filter:
-    removes: str
-    keeps: Bools
-    way_out: str
-
-
 def select(catalog: Catalog, study: Study) -> Sample:
     """Apply the study's filters, within what the catalog's source observed."""
     region = study.area()
@@ -55,27 +48,24 @@ def select(catalog: Catalog, study: Study) -> Sample:
         nearby = scope.box.contains(longitude, latitude)
         in_region = region.contains(longitude, latitude)
 
-    filters = [
-        _Filter("deleted records", live, "Use a catalog that has live records."),
-        _Filter(
-            "blasts and other events that are not earthquakes",
-            earthquake,
-            _other_types(table["type"][~earthquake]),
-        ),
-        _Filter("rows without a magnitude", np.isfinite(magnitude), "Use a catalog with magnitudes."),
-        _Filter("events outside the time window", in_window, "Change --start or --end."),
-        _Filter("rows without a location", located, "Use --region all, which needs no location."),
-        _Filter("events outside the region", in_region, _elsewhere(catalog)),
-        _Filter(f"events below magnitude {threshold:g}", large_enough, "Lower --min-magnitude."),
-    ]
+    # What each filter removes, the rows that it keeps, and the way out if it keeps too few.
+    other_types = _other_types(table["type"][~earthquake])
+    filters = {
+        "deleted records": (live, "Use a catalog that has live records."),
+        "blasts and other events that are not earthquakes": (earthquake, other_types),
+        "rows without a magnitude": (np.isfinite(magnitude), "Use a catalog with magnitudes."),
+        "events outside the time window": (in_window, "Change --start or --end."),
+        "rows without a location": (located, "Use --region all, which needs no location."),
+        "events outside the region": (in_region, _elsewhere(catalog)),
+        f"events below magnitude {threshold:g}": (large_enough, "Lower --min-magnitude."),
+    }
     selected, removed = _apply(filters, magnitude, region.name if catalog.coverage.box else seen.area)
 
     # Every source is cut to the same margins, so that files and a store give the same results.
     history_start = max([scope.start, *(gap.end for gap in seen.breaks if gap.end <= window.start)])
     real = live & earthquake
     around = real & large_enough & nearby & before_end & (time >= history_start).to_numpy()
-    floor = -np.inf if catalog.coverage.magnitude_floor is None else catalog.coverage.magnitude_floor
-    any_size = real & in_window & in_region & (magnitude >= floor)
+    any_size = real & in_window & in_region & (magnitude >= catalog.coverage.lowest_magnitude)
     if catalog.time_resolution_days:
         window_days = (window.end - window.start) / DAY
         table = spread(table, first=around, then=any_size, window_days=window_days, seed=study.seed)
@@ -116,18 +106,20 @@ def _elsewhere(catalog: Catalog) -> str:
     return f"{where}Change --region, --bbox or --circle; --region all keeps all."
 
 
-def _apply(filters: list[_Filter], magnitude: np.ndarray, area: str) -> tuple[Bools, dict[str, int]]:
+def _apply(
+    filters: dict[str, tuple[Bools, str]], magnitude: np.ndarray, area: str
+) -> tuple[Bools, dict[str, int]]:
     kept = np.ones(len(magnitude), dtype=bool)
     removed = {}
-    for step in filters:
-        before, kept = kept, kept & step.keeps
-        removed[step.removes] = int(before.sum() - kept.sum())
+    for removes, (keeps, way_out) in filters.items():
+        before, kept = kept, kept & keeps
+        removed[removes] = int(before.sum() - kept.sum())
         if kept.sum() < MIN_EVENTS <= before.sum():
-            largest = f" The largest is M{magnitude[before].max():g}." if step is filters[-1] else ""
+            largest = f" The largest is M{magnitude[before].max():g}." if len(removed) == len(filters) else ""
             raise InputError(
                 f"A study needs at least {MIN_EVENTS} earthquakes, and this one has {kept.sum()} in {area}: "
-                f"of the {before.sum():,} rows still left, {removed[step.removes]:,} are {step.removes}."
-                f"{largest} {step.way_out}"
+                f"of the {before.sum():,} rows still left, {removed[removes]:,} are {removes}."
+                f"{largest} {way_out}"
             )
     if kept.sum() < MIN_EVENTS:
         raise InputError(

@@ -2,18 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
+from quakerate.catalog.files.formats.events import Listing
 from quakerate.catalog.files.formats.values import flags
-from quakerate.catalog.model import FileReach, Footprint, Period
+from quakerate.catalog.model import Footprint, Period
 from quakerate.catalog.places.geometry import WORLD, Box
-from quakerate.core import Bools, Floats, Ints
+from quakerate.core import Bools, Ints
 
 ROWS_FOR_A_FLOOR = 100
 BREAK_IN_LONGEST_GAPS = 3
@@ -21,100 +19,64 @@ NEARLY_ALL = 0.9
 MICROSECONDS = {"day": 86_400_000_000, "hour": 3_600_000_000, "minute": 60_000_000}
 
 
-@dataclass(frozen=True)
 class Extent:
     """The rows of one listing, less deleted records, whose values can be placeholders."""
 
-    microseconds: Ints  # since 1970, sorted
-    magnitudes: Floats  # of the rows that have one
-    longitude: Floats
-    latitude: Floats
-
-    @classmethod
-    def of(cls, events: pa.Table) -> "Extent":
-        live = flags(pc.not_equal(events["status"], "deleted"))
+    def __init__(self, listing: Listing) -> None:
+        live = flags(pc.not_equal(listing.events["status"], "deleted"))
         times, magnitudes, longitude, latitude = (
-            np.asarray(events[name])[live] for name in ("time", "mag", "longitude", "latitude")
+            np.asarray(listing.events[name])[live] for name in ("time", "mag", "longitude", "latitude")
         )
-        placed = ~np.isnan(latitude)
-        return cls(
-            np.sort(times.view(np.int64)),
-            magnitudes[~np.isnan(magnitudes)],
-            longitude[placed],
-            latitude[placed],
-        )
-
-    @cached_property
-    def magnitude_floor(self) -> float | None:
-        """The 1st percentile, since revisions leave a few rows below the threshold that was asked for."""
-        if len(self.magnitudes) < ROWS_FOR_A_FLOOR:
-            return None
-        return math.floor(round(10 * float(np.percentile(self.magnitudes, 1)), 6)) / 10
-
-    @cached_property
-    def resolution(self) -> str | None:
-        """The key of `MICROSECONDS` to which at least nine times in ten are cut."""
-        if (
-            len(self.microseconds) < 2
-            or np.mean(self.microseconds % MICROSECONDS["minute"] == 0) < NEARLY_ALL
-        ):
-            return None
-        return next((unit for unit in MICROSECONDS if self._on_whole(unit).mean() >= NEARLY_ALL), None)
-
-    def _on_whole(self, unit: str) -> Bools:
-        # Dates in another time zone fall at one time of day, or at two where there is summer time.
-        length, hour = MICROSECONDS[unit], MICROSECONDS["hour"]
-        remainders = self.microseconds % length
-        offsets = (remainders - np.sort(remainders)[len(remainders) // 2]) % length
-        dated = np.isin(offsets, (0, hour, length - hour))
-        if unit == "day" and np.all(np.diff(np.unique(self.microseconds[dated])) >= length - hour):
-            return dated
-        return np.asarray(offsets == 0)
+        self.name = listing.name
+        self.microseconds = np.sort(times.view(np.int64))  # since 1970
+        self.magnitudes = magnitudes[~np.isnan(magnitudes)]
+        self.places = np.stack([longitude, latitude])[:, ~np.isnan(latitude)]
+        self.box = Box.around(*self.places) if self.places.size else None
+        self.magnitude_floor = None
+        if len(self.magnitudes) >= ROWS_FOR_A_FLOOR:
+            # The 1st percentile, since revisions leave a few rows below the threshold that was asked for.
+            self.magnitude_floor = math.floor(round(10 * float(np.percentile(self.magnitudes, 1)), 6)) / 10
+        # `span` is the microseconds that one of `cut_times` stands for, and 0 where times are exact.
+        self.span, self.cut_times = _cut_times(self.microseconds)
 
     @property
-    def span(self) -> int:
-        """The microseconds that one of `cut_times` stands for."""
-        return MICROSECONDS.get(self.resolution or "", 0)
-
-    @cached_property
-    def cut_times(self) -> Ints:
-        return self.microseconds[self._on_whole(self.resolution) if self.resolution else slice(0)]
-
-    @cached_property
     def end(self) -> int:
         return int(np.max(self.cut_times + self.span, initial=self.microseconds[-1] + 1))
 
-    def widest_reach(self) -> FileReach:
-        box = self._box
-        if box and len(self.latitude) < ROWS_FOR_A_FLOOR:  # too few rows to outline the area searched
+    def reach(self, *, widest: bool) -> Footprint:
+        """What the file surely observed or, with `widest`, the most that it can be taken to have."""
+        box, floor = self.box, self.magnitude_floor
+        if widest and box and self.places.shape[1] < ROWS_FOR_A_FLOOR:  # too few to outline the area searched
             box = WORLD
-        if (floor := self.magnitude_floor) is None:
+        if floor is None:
             # With b = 1, n magnitudes all lie 3 / n above their floor in one file of a thousand.
-            floor = self.magnitudes.min(initial=math.inf) - max(3 / max(len(self.magnitudes), 1), 0.1)
-        return FileReach(_period(self.microseconds[0], self.end), box, float(floor))
+            margin = max(3 / max(len(self.magnitudes), 1), 0.1) if widest else 0
+            floor = float(self.magnitudes.min(initial=math.inf) - margin)
+        return Footprint(_period(self.microseconds[0], self.end), box, floor)
 
-    def sure_reach(self) -> FileReach:
-        floor = (
-            self.magnitudes.min(initial=math.inf) if self.magnitude_floor is None else self.magnitude_floor
-        )
-        return FileReach(_period(self.microseconds[0], self.end), self._box, floor)
 
-    @cached_property
-    def _box(self) -> Box | None:
-        return Box.around(self.longitude, self.latitude) if len(self.latitude) else None
+def _cut_times(times: Ints) -> tuple[int, Ints]:
+    """The longest of `MICROSECONDS` to which at least nine times in ten are cut, and those times."""
+    day, hour, minute = MICROSECONDS.values()
+    if len(times) >= 2 and np.mean(times % minute == 0) >= NEARLY_ALL:
+        for span in (day, hour, minute):
+            remainders = times % span
+            offsets = (remainders - np.sort(remainders)[len(times) // 2]) % span
+            # Dates in another time zone fall at one time of day, or at two where there is summer time.
+            cut = times[np.isin(offsets, (0, hour, span - hour))]
+            if span != day or np.any(np.diff(np.unique(cut)) < day - hour):
+                cut = times[offsets == 0]
+            if len(cut) / len(times) >= NEARLY_ALL:
+                return span, cut
+    return 0, times[:0]
 
 
 def joint_coverage(extents: Sequence[Extent]) -> Footprint:
     first = min(extent.microseconds[0] for extent in extents)
-    longitude = np.concatenate([extent.longitude for extent in extents])
-    latitude = np.concatenate([extent.latitude for extent in extents])
-    return Footprint(
-        _period(first, max(extent.end for extent in extents)),
-        Box.around(longitude, latitude) if len(latitude) else None,
-        max(
-            (extent.magnitude_floor for extent in extents if extent.magnitude_floor is not None), default=None
-        ),
-    )
+    places = np.hstack([extent.places for extent in extents])
+    floors = [extent.magnitude_floor for extent in extents if extent.magnitude_floor is not None]
+    box = Box.around(*places) if places.size else None
+    return Footprint(_period(first, max(extent.end for extent in extents)), box, max(floors, default=None))
 
 
 def find_breaks(extents: Sequence[Extent]) -> tuple[Period, ...]:
@@ -142,7 +104,7 @@ def find_disputed(events: pd.DataFrame, extents: Sequence[Extent], listed: Seque
         absent = np.ones(max(end - start, 0), dtype=np.bool_)
         absent[rows[(rows >= start) & (rows < end)] - start] = False
         if len(unlisted := start + np.flatnonzero(absent)):
-            disputed[unlisted] |= extent.sure_reach().covers(measures.iloc[unlisted])
+            disputed[unlisted] |= extent.reach(widest=False).covers(measures.iloc[unlisted])
     return disputed
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from quakerate.catalog.checksum import checksum
 from quakerate.catalog.files.extent import MICROSECONDS, Extent, find_breaks, find_disputed, joint_coverage
 from quakerate.catalog.files.folders import Reading, read_paths
-from quakerate.catalog.files.formats.events import Listing, as_frame, read_listing
+from quakerate.catalog.files.formats.events import as_frame, read_listing
 from quakerate.catalog.files.formats.frame import read_frame
 from quakerate.catalog.files.formats.limits import Budget
 from quakerate.catalog.files.formats.times import DateOrder
@@ -51,7 +51,7 @@ def _check_order(date_order: str | None) -> None:
 
 def _catalog(reading: Reading) -> Catalog:
     listings = reading.listings
-    extents = [Extent.of(listing.events) for listing in listings]
+    extents = [Extent(listing) for listing in listings]
     filled = [extent for extent in extents if len(extent.microseconds)]
     if not filled:
         names = _some([listing.name for listing in listings])
@@ -70,7 +70,7 @@ def _catalog(reading: Reading) -> Catalog:
         sha256=checksum(events),
         origins=tuple(Origin(listing.name, listing.format, len(listing.events)) for listing in listings),
         removed=merged.removed,
-        files=tuple(extent.widest_reach() for extent in filled),
+        files=tuple(extent.reach(widest=True) for extent in filled),
         breaks=find_breaks(filled),
         warnings=(*_warnings(reading), *merged.warnings),
         notes=tuple(_notes(reading, extents)),
@@ -79,7 +79,8 @@ def _catalog(reading: Reading) -> Catalog:
 
 
 def _warnings(reading: Reading) -> Iterator[Notice]:
-    if cut := [listing.name for listing in reading.listings if _is_at_row_limit(listing)]:
+    exports = [each for each in reading.listings if each.format.startswith(("ComCat", "FDSN", "QuakeML"))]
+    if cut := [listing.name for listing in exports if len(listing.events) == COMCAT_ROW_LIMIT]:
         yield Notice(
             "export_cut_short",
             f"{_some(cut)} {'has' if len(cut) == 1 else 'each have'} exactly {COMCAT_ROW_LIMIT:,} rows, "
@@ -92,28 +93,20 @@ def _warnings(reading: Reading) -> Iterator[Notice]:
         yield Notice("file_left_out", f"In all, {count:,} files were left out because they are not catalogs.")
 
 
-def _is_at_row_limit(listing: Listing) -> bool:
-    return len(listing.events) == COMCAT_ROW_LIMIT and listing.format.startswith(
-        ("ComCat", "FDSN", "QuakeML")
-    )
-
-
 def _notes(reading: Reading, extents: Sequence[Extent]) -> Iterator[str]:
     # A remark that holds for many files is made once.
     remarks: dict[str, list[str]] = {}
     for listing, extent in zip(reading.listings, extents, strict=True):
-        for remark in (
-            *listing.notes,
-            *(() if len(extent.microseconds) else ("There are no events in {}.",)),
-        ):
+        emptiness = () if len(extent.microseconds) else ("There are no events in {}.",)
+        for remark in (*listing.notes, *emptiness):
             remarks.setdefault(remark, []).append(listing.name)
     for remark, names in remarks.items():
         yield remark.format(_some(names))
-    for unit in MICROSECONDS:
-        if cut := [index for index, extent in enumerate(extents) if extent.resolution == unit]:
-            gaps = np.concatenate([np.diff(extents[index].microseconds) for index in cut])
+    for unit, span in MICROSECONDS.items():
+        if cut := [extent for extent in extents if extent.span == span]:
+            gaps = np.concatenate([np.diff(extent.microseconds) for extent in cut])
             yield (
-                f"Times in {_some([reading.listings[index].name for index in cut])} are cut to the {unit}, "
+                f"Times in {_some([extent.name for extent in cut])} are cut to the {unit}, "
                 f"so each gap can be wrong by up to one {unit}, and events within the same {unit} get a "
                 f"gap of zero ({np.sum(gaps == 0):,} of the {len(gaps):,} gaps between rows). Each event is "
                 f"moved to a random point of its {unit} for the analyses. The rate is "

@@ -1,14 +1,16 @@
 """Opens a file and tells its format from its content."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import charset_normalizer
 import pyarrow as pa
 
 from quakerate.catalog.files.formats.delimited import read_delimited
+from quakerate.catalog.files.formats.geojson import read_geojson
 from quakerate.catalog.files.formats.limits import Budget
+from quakerate.catalog.files.formats.quakeml import read_quakeml
+from quakerate.catalog.files.formats.spreadsheet import read_workbook
 from quakerate.catalog.files.formats.table import NotACatalog, Table
 from quakerate.errors import InputError
 
@@ -32,8 +34,6 @@ def read_tables(path: Path, name: str, budget: Budget) -> list[Table]:
     """One table for a file, or one for each sheet of a workbook."""
     data = _unpack(path, name, budget)
     if data.startswith(b"PK\x03\x04"):
-        from quakerate.catalog.files.formats.spreadsheet import read_workbook
-
         return read_workbook(name, data, budget)
     for mark, kind in _OTHER_KINDS.items():
         if data.startswith(mark):
@@ -44,7 +44,7 @@ def read_tables(path: Path, name: str, budget: Budget) -> list[Table]:
     table = _read_text(name, text, budget)
     if encoding in ("cp1252", "latin_1"):
         note = "The text of {} is read as Western European. If place names look wrong, save it as UTF-8."
-        table = replace(table, notes=(*table.notes, note))
+        table.notes.append(note)
     return [table]
 
 
@@ -62,12 +62,8 @@ def _read_text(name: str, text: bytes, budget: Budget) -> Table:
     if re.match(rb"\s*\Z", text):
         raise NotACatalog(f"{name} is empty. Export or download it again.")
     if re.match(rb'\s*(\{|\[\s*[\[\]{"])', text) or b'"FeatureCollection"' in text[:1000]:
-        from quakerate.catalog.files.formats.geojson import read_geojson
-
         return read_geojson(name, text, budget)
     if re.match(rb"\s*<(?!pre>)", text, re.IGNORECASE):
-        from quakerate.catalog.files.formats.quakeml import read_quakeml
-
         return read_quakeml(name, text, budget)
     return read_delimited(name, text, budget)
 

@@ -31,12 +31,12 @@ def counted_times(table: Table, field: str, cells: pa.Array) -> tuple[Times, str
     counts = np.asarray(cells.cast(pa.float64()), dtype=np.float64)
     size = np.abs(counts)
     typical = np.quantile(size[present], 0.5, method="higher")
-    unit = next((unit for unit in _UNITS if unit[0] <= typical < unit[1]), None)
+    units = [unit for unit in _UNITS if unit[0] <= typical < unit[1]]
     # A count that starts near zero is time elapsed since something that the file does not name.
-    if unit is None or 0 <= counts[present].min() < 1e4:
-        smallest = int(np.nanargmin(size))
-        raise table.error(smallest, field, f"is neither a date nor a count of seconds since 1970. {_WAY_OUT}")
-    _, high, microseconds, zero, name = unit
+    if not units or 0 <= counts[present].min() < 1e4:
+        smallest = np.arange(len(size)) == np.nanargmin(size)
+        table.reject(smallest, field, f"is neither a date nor a count of seconds since 1970. {_WAY_OUT}")
+    _, high, microseconds, zero, name = units[0]
     # Counts near zero are real only in a catalog that runs through 1970, which has middling ones too.
     through_1970 = np.any((size > typical / 500) & (size < typical / 10))
     stray = (size >= high) | ((size < typical / 500) & ~through_1970)

@@ -1,7 +1,7 @@
 """From the cells of any format to checked events."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -31,9 +31,8 @@ class Listing:
 
 
 def read_listing(table: Table, *, date_order: DateOrder | None = None, require_times: bool = True) -> Listing:
-    table = _with_type_settled(table)
+    _settle_type(table)
     _require_one_catalog(table)
-    notes = list(table.notes)
     reader = TimeReader(table, date_order)
     field = time_field(list(table.columns)) or "time"
     times = reader.origin_times(field)
@@ -41,7 +40,6 @@ def read_listing(table: Table, *, date_order: DateOrder | None = None, require_t
     if require_times and (untimed := np.isnat(times)).any():
         live = values.flags(pc.not_equal(status, "deleted"))
         table.reject(untimed & live, field, "leaves the event without a time. Fill it in or delete the row.")
-    notes += reader.notes
 
     mag_type = values.labels(table, "mag_type", str)
     magnitude = values.numbers(table, "mag")
@@ -52,7 +50,7 @@ def read_listing(table: Table, *, date_order: DateOrder | None = None, require_t
     if (zero := magnitude == 0).any():
         placeholder |= zero & values.flags(pc.is_in(mag_type, _NO_SCALE))
     if placeholder.any():
-        notes.append(
+        table.notes.append(
             f"In {{}}, a placeholder such as {magnitude[placeholder][0]:g} stands for the magnitude "
             f"of {placeholder.sum():,} of the rows. They count as rows without a magnitude."
         )
@@ -77,7 +75,7 @@ def read_listing(table: Table, *, date_order: DateOrder | None = None, require_t
         "status": status,
         "updated": pa.array(reader.column("updated"), UTC),
     }
-    return Listing(table.name, _format(table), pa.table(events), tuple(notes))
+    return Listing(table.name, _format(table), pa.table(events), tuple(table.notes))
 
 
 def as_frame(events: pa.Table) -> pd.DataFrame:
@@ -96,16 +94,12 @@ def _position(table: Table) -> tuple[Floats, Floats]:
     return latitude, longitude
 
 
-def _with_type_settled(table: Table) -> Table:
+def _settle_type(table: Table) -> None:
     """In some tables, "Type" is the magnitude's."""
-    if "type" not in table.columns or "mag_type" in table.columns:
-        return table
-    kinds = values.tidy(pc.unique(table.columns["type"])).drop_null().to_pylist()
-    if not all(map(_MAGNITUDE_SCALE.fullmatch, kinds)):
-        return table
-    return replace(
-        table, columns={"mag_type" if f == "type" else f: cells for f, cells in table.columns.items()}
-    )
+    if "type" in table.columns and "mag_type" not in table.columns:
+        kinds = values.tidy(pc.unique(table.columns["type"])).drop_null().to_pylist()
+        if all(map(_MAGNITUDE_SCALE.fullmatch, kinds)):
+            table.columns["mag_type"] = table.columns.pop("type")
 
 
 def _require_one_catalog(table: Table) -> None:

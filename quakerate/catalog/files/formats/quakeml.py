@@ -44,43 +44,35 @@ def read_quakeml(name: str, text: bytes, budget: Budget) -> Table:
 
     _each_event(name, text, take)
     found = {field: text_column([record[field] for record in records]) for field in _HEADINGS}
-    metres = numbers(Table(name, "QuakeML", found, _HEADINGS, "line", lines), "depth_km")
-    found["depth_km"] = pa.array((metres / 1000).round(10))
-    note = (
-        f"In {{}}, {len(undecided):,} of the events list several origins or magnitudes and prefer none of "
-        "them. The first of each is used."
-    )
-    return Table(name, "QuakeML", found, _HEADINGS, "event on line", lines, (note,) if undecided else ())
+    table = Table(name, "QuakeML", found, _HEADINGS, "event on line", lines)
+    table.columns["depth_km"] = pa.array((numbers(table, "depth_km") / 1000).round(10))  # from metres
+    if undecided:
+        table.notes.append(
+            f"In {{}}, {len(undecided):,} of the events list several origins or magnitudes and prefer none "
+            "of them. The first of each is used."
+        )
+    return table
 
 
 def _each_event(name: str, text: bytes, take: Callable[[Element, int], None]) -> None:
-    """Builds one event at a time, without namespace prefixes, and hands it over with its line."""
+    """Hands over each event, without namespace prefixes and with its line, and then frees it."""
     parser = expat.ParserCreate("utf-8")
     parser.buffer_text = True
     builder = TreeBuilder()
-    depth = line = 0
+    open_events: list[int] = []  # their lines; an extension may nest an `event` of its own
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal builder, depth, line
-        tag = tag.rpartition(":")[2]
-        if not depth and tag == "event":
-            builder, line = TreeBuilder(), parser.CurrentLineNumber
-            parser.CharacterDataHandler = builder.data
-        elif not depth:
-            return
-        depth += 1
-        builder.start(
-            tag, attributes and {key.rpartition(":")[2]: value for key, value in attributes.items()}
-        )
+        attributes = attributes and {key.rpartition(":")[2]: value for key, value in attributes.items()}
+        if builder.start(tag.rpartition(":")[2], attributes).tag == "event":
+            open_events.append(parser.CurrentLineNumber)
 
     def end(tag: str) -> None:
-        nonlocal depth
-        if depth:
-            depth -= 1
-            element = builder.end(tag.rpartition(":")[2])
-            if not depth:
-                parser.CharacterDataHandler = None
+        element = builder.end(tag.rpartition(":")[2])
+        line = open_events.pop() if element.tag == "event" else None
+        if not open_events:
+            if line:
                 take(element, line)
+            element.clear()
 
     def refuse_doctype(*_: object) -> None:
         raise InputError(
@@ -88,6 +80,7 @@ def _each_event(name: str, text: bytes, take: Callable[[Element, int], None]) ->
             "declare are never expanded. Remove it, or download the file again."
         )
 
+    parser.CharacterDataHandler = builder.data
     parser.StartElementHandler = start
     parser.EndElementHandler = end
     parser.StartDoctypeDeclHandler = refuse_doctype

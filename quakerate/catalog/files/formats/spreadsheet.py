@@ -5,7 +5,6 @@ import re
 import zipfile
 import zlib
 from collections.abc import Sequence
-from dataclasses import replace
 
 from python_calamine import CalamineError, CalamineWorkbook
 
@@ -39,9 +38,8 @@ def read_workbook(name: str, data: bytes, budget: Budget) -> list[Table]:
         budget.spend(label, rows=len(sheets[title]))
         rows.check_above_header(label, "row", tops[title], above)
         body = enumerate(map(_texts, sheets[title][above + 1 :]), start=above + 2)
-        tables.append(
-            replace(rows.table_from_rows(label, "xlsx", "row", tops[title][above], body), notes=notes)
-        )
+        tables.append(rows.table_from_rows(label, "xlsx", "row", tops[title][above], body))
+        tables[-1].notes += notes
     return tables
 
 

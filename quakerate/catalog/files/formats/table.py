@@ -1,7 +1,7 @@
 """Columns as a source wrote them, each cell traceable to its place there."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -16,34 +16,36 @@ class NotACatalog(InputError):
     """A file of some other kind, as opposed to a catalog with a fault. A folder may hold such files."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Table:
     """Columns of text, numbers or timestamps, under the field names of `columns.py`. Empty cells are null."""
 
     name: str
     format: str
-    columns: Mapping[str, pa.Array]
+    columns: dict[str, pa.Array]
     headings: Mapping[str, str]  # what the source calls each field
     unit: str  # "line", "row" or "feature"
     positions: Sequence[object]  # the line, row or feature that each row came from
-    notes: tuple[str, ...] = ()  # sentences with {} for the name
+    notes: list[str] = field(default_factory=list)  # sentences with {} for the name, added as it is read
 
     def __len__(self) -> int:
         return len(self.positions)
 
-    def reject(self, faulty: ArrayLike, field: str, problem: str, cells: pa.Array | None = None) -> None:
-        """Refuse the table if any row is `faulty`."""
-        if len(rows := np.flatnonzero(faulty)):
-            others = f" The same goes for {len(rows) - 1:,} more after it." if len(rows) > 1 else ""
-            raise self.error(int(rows[0]), field, problem + others, cells)
+    def cells(self, field: str) -> pa.Array:
+        """A column that the source lacks is one of empty cells."""
+        return self.columns[field] if field in self.columns else pa.nulls(len(self), TEXT)
 
-    def error(self, row: int, field: str, problem: str, cells: pa.Array | None = None) -> InputError:
-        """`cells` stands in for the field's own where a value is made of several columns."""
-        cell = (self.columns[field] if cells is None else cells).cast(TEXT)[row].as_py()
-        return InputError(
-            f"{self.name}, {self.unit} {self.positions[row]}: {quoted(cell) if cell else 'an empty cell'} "
-            f"under {quoted(self.headings[field])} {problem}"
-        )
+    def reject(self, faulty: ArrayLike, field: str, problem: str, cells: pa.Array | None = None) -> None:
+        """Refuse the table if any row is `faulty`. `cells` stands in for a value made of several columns."""
+        if len(rows := np.flatnonzero(faulty)):
+            row = int(rows[0])
+            cell = (self.columns[field] if cells is None else cells).cast(TEXT)[row].as_py()
+            others = f" The same goes for {len(rows) - 1:,} more after it." if len(rows) > 1 else ""
+            raise InputError(
+                f"{self.name}, {self.unit} {self.positions[row]}: "
+                f"{quoted(cell) if cell else 'an empty cell'} under {quoted(self.headings[field])} "
+                f"{problem}{others}"
+            )
 
 
 def quoted(text: str, *, width: int = 60) -> str:

@@ -1,6 +1,7 @@
 """Times, however they are spelled, as microseconds in UTC."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal
 
@@ -43,23 +44,22 @@ class TimeReader:
     def __init__(self, table: Table, date_order: DateOrder | None) -> None:
         self._table = table
         self._order = date_order
-        self.notes: list[str] = []  # the conventions that reading the origin times took
 
     def origin_times(self, field: str) -> Times:
         """`field` is the column that holds the time, or the main one of several."""
         columns = self._table.columns
-        if field == "year":
-            return self._parse(field, self._from_parts())
-        if field == "date" and "hour" in columns:
-            return self._parse(field, _join(self._dates(), " ", self._clock_from_parts()))
         if field == "time" and ("date" in columns or {"year", "month", "day"} <= set(columns)):
             return self._with_dates()
-        return self.column(field)
+        if field == "year":
+            years = numbers(self._table, "year")
+            self._table.reject(years < 100, "year", "leaves the century open. Write years with four digits.")
+        if field != "time" and "hour" in columns:
+            dates, hour, minute, second = self._dates(), *map(self._part, ("hour", "minute", "second"))
+            return self._parse(field, _join(dates, " ", hour, ":", minute, ":", second))
+        return self._parse(field, self._dates()) if field == "year" else self.column(field)
 
     def column(self, field: str) -> Times:
-        if field not in self._table.columns:
-            return np.full(len(self._table), _NAT)
-        cells = self._table.columns[field]
+        cells = self._table.cells(field)
         if not pa.types.is_timestamp(cells.type):
             cells = _plain_iso(cells.cast(TEXT))
         if not pa.types.is_timestamp(cells.type):
@@ -83,30 +83,19 @@ class TimeReader:
     def _dates(self) -> pa.Array:
         if "date" not in self._table.columns:
             return _join(self._part("year"), "-", self._part("month"), "-", self._part("day"))
-        if matches(tidy(self._table.columns["date"]), r"^\d{5}([.,]0*)?$").all():
+        dates = tidy(self._table.columns["date"])
+        if matches(dates, r"^\d{5}([.,]0*)?$").all():
             return pa.array(self.column("date").astype("datetime64[D]")).cast(TEXT)
         # A spreadsheet or a DataFrame keeps a date as its midnight.
-        dates = pc.replace_substring_regex(
-            tidy(self._table.columns["date"]), r"[T ]0?0:00(:00(\.0*)?)?Z?$", ""
-        )
+        dates = pc.replace_substring_regex(dates, r"[T ]0?0:00(:00(\.0*)?)?Z?$", "")
         return pc.replace_substring_regex(dates, _COMPACT_DATE + "$", r"\1-\2-\3")
-
-    def _from_parts(self) -> pa.Array:
-        years = numbers(self._table, "year")
-        self._table.reject(years < 100, "year", "leaves the century open. Write years with four digits.")
-        dates = self._dates()
-        return _join(dates, " ", self._clock_from_parts()) if "hour" in self._table.columns else dates
-
-    def _clock_from_parts(self) -> pa.Array:
-        return _join(self._part("hour"), ":", self._part("minute"), ":", self._part("second"))
 
     def _part(self, field: str) -> pa.Array:
         if field not in self._table.columns:
             return pa.repeat(pa.scalar("0", TEXT), len(self._table))
-        self._table.reject(
-            tidy(self._table.columns[field]).is_null(), field, "leaves the time open. Fill it in."
-        )
-        return pc.replace_substring_regex(tidy(self._table.columns[field]), r"[.,]0*$", "")
+        cells = tidy(self._table.columns[field])
+        self._table.reject(cells.is_null(), field, "leaves the time open. Fill it in.")
+        return pc.replace_substring_regex(cells, r"[.,]0*$", "")
 
     def _parse(self, field: str, written: pa.Array) -> Times:
         present = flags(written.is_valid())
@@ -143,7 +132,7 @@ class TimeReader:
         parts = {
             part.name: cells.fill_null("") for part, cells in zip(found.type, found.flatten(), strict=True)
         }
-        year, month, day = self._calendar(field, parts, written)
+        year, month, day = self._calendar(field, parts, reject)
         hour, minute, second, ahead, ahead_minutes = (
             np.nan_to_num(_values(parts[name]))
             for name in ("hour", "minute", "second", "ahead", "ahead_minutes")
@@ -167,7 +156,7 @@ class TimeReader:
         return np.where(present, days + into_day.astype("timedelta64[us]"), _NAT)
 
     def _calendar(
-        self, field: str, parts: dict[str, pa.Array], written: pa.Array
+        self, field: str, parts: dict[str, pa.Array], reject: Callable[[Bools, str], None]
     ) -> tuple[Floats, Floats, Floats]:
         """Year, month and day from the three parts of each date."""
         first, middle, last = (_values(parts[name]) for name in ("first", "middle", "last"))
@@ -182,19 +171,13 @@ class TimeReader:
             elif self._order is None and (in_doubt & (first > 12) & ~short_year).any():
                 self._order = "dmy"
             elif self._order is None:
-                self._table.reject(
-                    in_doubt & ((first != middle) | short_year),
-                    field,
-                    "could have the day or the month first. Say which, with --date-order dmy or mdy.",
-                    written,
-                )
+                problem = "could have the day or the month first. Say which, with --date-order dmy or mdy."
+                reject(in_doubt & ((first != middle) | short_year), problem)
             leading = "month" if self._order == "mdy" else "day"
-            self._table.reject(
+            reject(
                 in_doubt & ((first if self._order == "mdy" else middle) > 12),
-                field,
                 f"cannot have the {leading} first, as the other dates or --date-order have it. "
                 "Use one order throughout.",
-                written,
             )
             self._read_as(field, f"dates with the {leading} first")
             month_first = first_named | (in_doubt & (self._order == "mdy"))
@@ -210,18 +193,14 @@ class TimeReader:
         declared = re.search("utc|gmt", self._table.headings[field], re.IGNORECASE)
         if declared or field == "updated" or self._table.format.startswith(_UTC_BY_DEFINITION):
             return
-        if "zone" in self._table.columns:
-            zones = pc.utf8_lower(tidy(self._table.columns["zone"]))
-            self._table.reject(
-                flags(zones.is_valid()) & ~matches(zones, _UTC_ZONE),
-                "zone",
-                "is not UTC. Convert the times to UTC, or end each with its offset, such as -08:00.",
-            )
+        zones = pc.utf8_lower(tidy(self._table.cells("zone")))
+        problem = "is not UTC. Convert the times to UTC, or end each with its offset, such as -08:00."
+        self._table.reject(flags(zones.is_valid()) & ~matches(zones, _UTC_ZONE), "zone", problem)
         self._read_as(field, "UTC, since they name no time zone")
 
     def _read_as(self, field: str, reading: str) -> None:
         if field != "updated":
-            self.notes.append(f"Times in {{}} are read as {reading}.")
+            self._table.notes.append(f"Times in {{}} are read as {reading}.")
 
 
 def _plain_iso(cells: pa.Array) -> pa.Array:

@@ -49,9 +49,7 @@ def tidy(cells: pa.Array) -> pa.Array:
 
 def numbers(table: Table, field: str) -> Floats:
     """NaN where a cell, or the whole column, is missing."""
-    if field not in table.columns:
-        return np.full(len(table), np.nan)
-    cells = table.columns[field]
+    cells = table.cells(field)
     try:
         return np.array(cells.cast(pa.float64()), dtype=np.float64)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
@@ -71,9 +69,7 @@ def numbers(table: Table, field: str) -> Floats:
 
 
 def text(table: Table, field: str) -> pa.Array:
-    if field not in table.columns:
-        return pa.repeat(pa.scalar("", TEXT), len(table))
-    cells = table.columns[field].cast(TEXT)
+    cells = table.cells(field).cast(TEXT)
     if pc.any(pc.starts_with(cells, "'")).as_py():
         # The apostrophe that keeps a spreadsheet from running the cell, as in events.csv.
         cells = pc.replace_substring_regex(cells, r"^'([-=+@\t\r\n])", r"\1")
@@ -89,9 +85,7 @@ def identifiers(table: Table, field: str) -> pa.Array:
 
 def labels(table: Table, field: str, spell: Callable[[str], str]) -> pa.Array:
     """A column of few distinct words, each respelled once."""
-    if field not in table.columns:
-        return pa.repeat(pa.scalar(spell(""), TEXT), len(table))
-    cells = table.columns[field].cast(TEXT).fill_null("")
+    cells = table.cells(field).cast(TEXT).fill_null("")
     written = pc.unique(cells)
     spelled = pa.array([spell(word or "") for word in tidy(written).to_pylist()], TEXT)
     return cells if spelled.equals(written) else spelled.take(pc.index_in(cells, written))
