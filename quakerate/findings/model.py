@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from quakerate.catalog.usgs.versions import CatalogVersions
 from quakerate.core import Notice
-from quakerate.findings.answers import Answers, FirstScreen, answer
+from quakerate.findings.answers.compose import Answers, FirstScreen, answer
 from quakerate.findings.notices import notices
 from quakerate.findings.wiring import Results, Start, at_once, run_analyses
 from quakerate.sample.model import Sample

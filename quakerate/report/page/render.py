@@ -16,7 +16,7 @@ from markupsafe import Markup
 
 from quakerate.core import DAYS_PER_YEAR
 from quakerate.findings import wording
-from quakerate.findings.answers import QUESTIONS
+from quakerate.findings.answers.compose import QUESTIONS
 from quakerate.report.charts.layers import Chart
 from quakerate.report.page.typeset import Formulas
 from quakerate.report.results import Tree

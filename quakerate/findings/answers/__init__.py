@@ -1,0 +1,1 @@
+"""The answers of the first screen, a file for each question."""
