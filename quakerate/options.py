@@ -14,7 +14,7 @@ from quakerate.errors import InputError
 from quakerate.study import AREA_OPTIONS, NAMED_REGIONS, Study, at_home
 
 SELECTION_OPTIONS = (*AREA_OPTIONS, "min_magnitude", "start", "end")
-_COMMAND_OPTIONS = ("cron", "timezone", "port", "work_pool", "full", "accept_removals")
+_COMMAND_OPTIONS = ("cron", "port", "work_pool", "full", "accept_removals")
 
 
 def load_study(options: Mapping[str, Any], config: Path | None = None) -> Study:

@@ -4,11 +4,13 @@ Checking options must be quick, so pandas and shapely are imported only by the m
 """
 
 import os
+import re
 from collections.abc import Sized
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
@@ -26,6 +28,7 @@ AREA_OPTIONS = ("region", "bbox", "circle")
 # What a study's next report is compared with. Each study that has used the folder has one.
 STUDY_STORE = ".quakerate-study-*.parquet"
 
+_MOVING_DAY = re.compile(r"today|-(\d{1,5})d", re.ASCII)
 _PARTS = {"bbox": "W,S,E,N", "circle": "LAT,LON,KM", "prior": "SHAPE,RATE"}
 
 
@@ -43,8 +46,10 @@ class Study(BaseModel):
     bbox: tuple[float, float, float, float] | None = None
     circle: tuple[float, float, float] | None = None
     min_magnitude: Annotated[float, Field(ge=-3, le=10)] = 3.5
-    start: datetime | None = None
-    end: datetime | None = None
+    # Text is a day that moves with the calendar, "today" or "-30d": `start_time` and `end_time` read it.
+    start: datetime | str | None = None
+    end: datetime | str | None = None
+    timezone: str = "UTC"
 
     null_rate: Annotated[float, Field(ge=1e-9, le=1e9)] | None = None
     prior: tuple[float, float] | None = None
@@ -67,11 +72,24 @@ class Study(BaseModel):
             return regions.circle(*self.circle)
         return regions.named_or_file(self.region or "california")
 
+    def start_time(self) -> datetime | None:
+        return self._on_the_calendar(self.start)
+
+    def end_time(self) -> datetime | None:
+        return self._on_the_calendar(self.end)
+
+    def _on_the_calendar(self, edge: datetime | str | None) -> datetime | None:
+        if not isinstance(edge, str):
+            return edge
+        zone, days_ago = ZoneInfo(self.timezone), 0 if edge == "today" else int(edge[1:-1])
+        day = datetime.now(zone).date() - timedelta(days_ago)
+        return datetime.combine(day, time(), zone).astimezone(UTC)
+
     def start_or_default(self) -> datetime:
         """The start, unless the source is files, which have their own."""
-        if self.start is None and self.end and self.end <= DEFAULT_START:
+        if self.start is None and (end := self.end_time()) and end <= DEFAULT_START:
             raise InputError(f"--end must come after the default start, {DEFAULT_START.date()}. Add --start.")
-        return self.start or DEFAULT_START
+        return self.start_time() or DEFAULT_START
 
     def scope(self) -> "Scope":
         """What `refresh` fetches for this study."""
@@ -106,17 +124,29 @@ class Study(BaseModel):
 
     @field_validator("start", "end", mode="before")
     @classmethod
-    def _in_utc(cls, value: Any) -> datetime | None:
+    def _in_utc(cls, value: Any) -> datetime | str | None:
         # Not left to pydantic, which reads "2020" as seconds since 1970.
         if value is None:
             return None
+        if isinstance(value, str) and _MOVING_DAY.fullmatch(day := value.strip().lower().replace("−", "-")):
+            return day
         try:
             moment = datetime.fromisoformat(value.isoformat() if isinstance(value, date) else value.strip())
         except (ValueError, AttributeError):
-            raise ValueError("give a date such as 2020-01-31, or a time such as 2020-01-31T12:00") from None
+            raise ValueError(
+                "give a date such as 2020-01-31, a time such as 2020-01-31T12:00, today, or -30d for days ago"
+            ) from None
         if not 1000 <= moment.year < 3000:
             raise ValueError("give a year from 1000 to 2999")
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        try:
+            return ZoneInfo(name).key
+        except (LookupError, ValueError, OSError):
+            raise ValueError("give an IANA name, such as America/Los_Angeles") from None
 
     @field_validator("region")
     @classmethod
@@ -181,6 +211,6 @@ class Study(BaseModel):
         chosen = [f"--{name}" for name in AREA_OPTIONS if getattr(self, name) is not None]
         if len(chosen) > 1:
             raise ValueError(f"{' and '.join(chosen)} each name the area: give only one")
-        if self.start and self.end and self.start >= self.end:
+        if (start := self.start_time()) and (end := self.end_time()) and start >= end:
             raise ValueError("--start must come before --end, which is exclusive")
         return self

@@ -1,5 +1,6 @@
 import shlex
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -64,6 +65,26 @@ def test_a_bad_config_file_is_refused_by_name(tmp_path, text, message):
 
 def test_an_offset_is_converted_to_utc():
     assert Study(start="2020-01-01T00:00-08:00").start == datetime(2020, 1, 1, 8, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("zone", ["UTC", "America/Los_Angeles", "Pacific/Kiritimati"])
+def test_moving_days_are_the_readers_midnights_and_travel_as_given(zone):
+    study = Study(start="-30d", end="Today", timezone=zone)
+    start, end = (edge.astimezone(ZoneInfo(zone)) for edge in (study.start_time(), study.end_time()))
+    assert start.time() == end.time() == time()
+    assert (end.date() - start.date()).days == 30
+    assert timedelta(0) <= datetime.now(UTC) - end < timedelta(hours=25)
+    assert study.model_dump(mode="json", include={"start", "end"}) == {"start": "-30d", "end": "today"}
+
+
+@pytest.mark.parametrize("zone", ["Pacific", "America", "", "../zone", "PDT"])
+def test_an_unknown_zone_is_refused(zone):
+    with pytest.raises(InputError, match=r"--timezone .*IANA name"):
+        load_study({"timezone": zone})
+
+
+def test_a_zone_does_not_change_how_a_date_is_read():
+    assert Study(start="2020-01-01", timezone="Asia/Tokyo").start_time() == datetime(2020, 1, 1, tzinfo=UTC)
 
 
 def test_a_printed_command_and_json_both_give_back_the_study():

@@ -32,8 +32,9 @@ _STUDY_OPTIONS = {
     "bbox": ("W,S,E,N", "A box in degrees, in place of --region; 170,-25,-170,-10 crosses 180°."),
     "circle": ("LAT,LON,KM", "A circle, in place of --region."),
     "min_magnitude": ("M", "The smallest magnitude that counts. Default 3.5."),
-    "start": ("DATE", "Inclusive, in UTC. Default 2000-01-01, or where the files start."),
-    "end": ("DATE", "Exclusive, in UTC. Default now, or where the files end."),
+    "start": ("DATE", "Inclusive: a date in UTC, today or -30d. Default 2000-01-01, or the files' start."),
+    "end": ("DATE", "Exclusive, and read as --start is. Default now, or where the files end."),
+    "timezone": ("ZONE", "Of the times shown, and of a schedule: America/Los_Angeles. Default UTC."),
     "null_rate": ("RATE", "A claimed rate to test, in events a day."),
     "prior": ("SHAPE,RATE", "The Gamma prior for the rate a day."),
     "level": ("LEVEL", "The level of intervals and tests. Default 0.95."),
@@ -50,7 +51,6 @@ _NOT_TEXT: dict[str, Any] = {"input": list[str], "continuous": bool, "config": P
 
 DAILY = "0 6 * * *"
 Cron = Annotated[str, Option("--cron", metavar="CRON", help="When to refresh.")]
-Zone = Annotated[str, Option(metavar="ZONE", help="The schedule's time zone.")]
 
 
 def study_command(command: Callable[..., None]) -> Callable[..., None]:
@@ -133,13 +133,12 @@ def serve(
     study: "Study",
     *,
     cron: Cron = DAILY,
-    timezone: Zone = "UTC",
     port: Annotated[
         int | None, Option(min=1, max=65535, metavar="N", help="Of Prefect's server and UI. Default 4200.")
     ] = None,
 ) -> None:
     """Refresh now, and then on a schedule until stopped."""
-    timetable = _timetable(cron, timezone)
+    timetable = _timetable(cron, study.timezone)
     from quakerate.flows.schedule.serve import serve
 
     serve(study, timetable, port=port, say=say)
@@ -151,10 +150,9 @@ def deploy(
     *,
     work_pool: Annotated[str, Option(metavar="NAME", help="The work pool whose workers run the refreshes.")],
     cron: Cron = DAILY,
-    timezone: Zone = "UTC",
 ) -> None:
     """Schedule the refresh on a work pool of your own Prefect server."""
-    timetable = _timetable(cron, timezone)
+    timetable = _timetable(cron, study.timezone)
     from quakerate.flows.schedule.deployment import deploy
     from quakerate.flows.server.timetable import shown
 

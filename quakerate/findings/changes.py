@@ -1,7 +1,7 @@
 """How a study's events differ from those of its last report, and the rate that each report gave."""
 
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
 import numpy as np
@@ -117,7 +117,7 @@ def since_last_report(sample: Sample, history: CatalogVersions) -> SinceLastRepo
 
 def stale_after(sample: Sample, history: CatalogVersions | None) -> pd.Timestamp | None:
     """None unless the study follows the present."""
-    if history is None or (sample.study.end and sample.study.end <= sample.window.end):
+    if history is None or (isinstance(end := sample.study.end, datetime) and end <= sample.window.end):
         return None
     times = pd.Series([refresh.watermark for refresh in history.refreshes[-6:]])
     shortest, longest = _STALE_LIMITS

@@ -13,7 +13,7 @@ from quakerate.options import SELECTION_OPTIONS, command_line
 from quakerate.sample.model import Sample
 
 LIBRARIES = ("numpy", "scipy", "pandas", "shapely", "prefect")
-_ANALYSIS_OPTIONS = ("null_rate", "prior", "level", "seed", "date_order", "continuous")
+_ANALYSIS_OPTIONS = ("timezone", "null_rate", "prior", "level", "seed", "date_order", "continuous")
 # The modules whose constants the report quotes.
 _QUOTED = {
     "findings.exponential": "estimation counts",
@@ -67,6 +67,7 @@ class Terms:
     prior_origin: str
     level: float
     seed: int
+    timezone: str
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ def describe_run(sample: Sample, stale_after: datetime | None) -> Run:
     catalog, study = sample.catalog, sample.study
     # A report gets passed on, so it names files without their folders.
     public = study.model_copy(update={"region": study.region and Path(study.region).name})
+    fixed = public.model_copy(update={"start": study.start_time(), "end": study.end_time()})
     return Run(
         generated_at=datetime.now(UTC).replace(microsecond=0),
         version=__version__,
@@ -88,7 +90,7 @@ def describe_run(sample: Sample, stale_after: datetime | None) -> Run:
         origins=catalog.origins,
         coverage=catalog.coverage,
         smallest_magnitude=catalog.events["mag"].min(),
-        command=command_line(public, "report", (*SELECTION_OPTIONS, *_ANALYSIS_OPTIONS)),
+        command=command_line(fixed, "report", (*SELECTION_OPTIONS, *_ANALYSIS_OPTIONS)),
         refresh_command=command_line(public, "refresh", SELECTION_OPTIONS),
         versions={"Python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
     )

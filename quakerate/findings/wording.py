@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from quakerate.core import DAYS_PER_YEAR, Interval
 
@@ -136,20 +137,36 @@ def count_range(interval: Bounds) -> str:
     return " to ".join(fixed(end) if end < 100 else estimate(end, interval) for end in (low, high))
 
 
-def date(time: datetime | str) -> str:
-    """6 July 2019."""
-    when = datetime.fromisoformat(str(time))
+def date(time: datetime | str, zone: str = "UTC") -> str:
+    """6 July 2019. `zone` is `sample.timezone`; a template's filter supplies it."""
+    when = _local(time, zone)
     return f"{when.day}\u00a0{when:%B} {when.year}"
 
 
-def moment(time: str) -> str:
-    """6 July 2019, 03:19 UTC."""
-    return f"{date(time)}, {datetime.fromisoformat(time):%H:%M}\u00a0UTC"
+def clock(time: datetime | str, zone: str = "UTC") -> str:
+    """03:19 UTC; 20:19 PDT; 06:19 UTC+03."""
+    when = _local(time, zone)
+    return f"{when:%H:%M}\u00a0" + re.sub(r"^(?=[+-])", "UTC", f"{when:%Z}").replace("-", "−")
+
+
+def moment(time: datetime | str, zone: str = "UTC") -> str:
+    """5 July 2019, 20:19 PDT."""
+    return f"{date(time, zone)}, {clock(time, zone)}"
+
+
+def zone_name(zone: str) -> str:
+    """UTC; Los Angeles time."""
+    city = zone.rpartition("/")[2].replace("_", " ")
+    return zone if zone.startswith("Etc/") or city.isupper() else f"{city} time"
 
 
 def magnitude(value: float) -> str:
     """M7.1; M3.54; M5.0."""
     return "M" + fixed(value, 2).removesuffix("0")
+
+
+def _local(time: datetime | str, zone: str) -> datetime:
+    return datetime.fromisoformat(str(time)).astimezone(ZoneInfo(zone))
 
 
 def _ends(interval: Bounds) -> tuple[float | None, float | None]:

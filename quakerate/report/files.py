@@ -7,6 +7,7 @@ from importlib.util import find_spec
 
 from quakerate.findings.model import Findings
 from quakerate.report.charts.layers import Chart
+from quakerate.report.charts.local_time import in_zone
 from quakerate.report.export import events_csv
 from quakerate.report.page.render import page
 from quakerate.report.page.runtime import chart_runtime
@@ -26,4 +27,5 @@ def render(findings: Findings) -> dict[str, bytes]:
 
 def charts_of(findings: Findings, section: str) -> dict[str, Chart]:
     module = f"quakerate.report.charts.sections.{section}"
-    return import_module(module).charts(findings) if find_spec(module) else {}
+    charts = import_module(module).charts(findings) if find_spec(module) else {}
+    return {name: in_zone(chart, findings.study.timezone) for name, chart in charts.items()}

@@ -61,6 +61,11 @@ class Sample:
         return self.study.seed
 
     @property
+    def timezone(self) -> str:
+        """In which readers see times. A date with no time of day stays as it was recorded."""
+        return "UTC" if self.catalog.time_resolution_days >= 1 else self.study.timezone
+
+    @property
     def order_known(self) -> bool:
         """If not, events that share a cut time are in random order, which hides what triggered what."""
         rows = self.surroundings

@@ -69,11 +69,11 @@ def _window(catalog: Catalog, study: Study) -> tuple[Period, list[Notice]]:
     if catalog.kind == "files":
         # Exports are asked for by date, so their first and last day were observed whole.
         earliest, latest = period.start.floor("D"), period.end.ceil("D")
-        start = pd.Timestamp(study.start or period.start)
+        start = pd.Timestamp(study.start_time() or period.start)
     else:
         earliest, latest = period.start, period.end
         start = pd.Timestamp(study.start_or_default())
-    end = pd.Timestamp(study.end or period.end)
+    end = pd.Timestamp(study.end_time() or period.end)
 
     asked = Period(max(start, earliest), min(end, latest))
     if asked.start >= asked.end:

@@ -32,7 +32,7 @@ def find_source(study: Study) -> tuple[Catalog, Store | None]:
             return store.catalog(), store
 
     def reaches(box: Box | None, period: Period) -> bool:
-        overlaps = start < period.end and (study.end is None or study.end > period.start)
+        overlaps = start < period.end and (study.end_time() or period.end) > period.start
         return overlaps and box is not None and region.share_inside(box) >= WHOLE_REGION
 
     # Every store must now be readable, since a damaged one may be the one that served this study.

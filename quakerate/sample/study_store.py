@@ -12,7 +12,7 @@ from quakerate.atomic import write_atomically
 from quakerate.catalog.checksum import checksum
 from quakerate.catalog.usgs.store import Store, digest, list_stores, open_store, writing
 from quakerate.catalog.usgs.versions import CatalogVersions, record
-from quakerate.study import NAMED_REGIONS, STUDY_STORE, Study
+from quakerate.study import DEFAULT_START, NAMED_REGIONS, STUDY_STORE, Study
 
 
 def next_store(study: Study, shared: Store, *, refreshed: bool) -> Store:
@@ -45,7 +45,8 @@ def _name(study: Study) -> str:
     area = (
         study.bbox or study.circle or (region if region in NAMED_REGIONS else Path(region).read_bytes().hex())
     )
-    selection = [study.usgs_url, area, study.min_magnitude, study.start_or_default(), study.end]
+    # A day that moves stands as it was given, so that tomorrow's study is the same one.
+    selection = [study.usgs_url, area, study.min_magnitude, study.start or DEFAULT_START, study.end]
     return STUDY_STORE.replace("*", digest(json.dumps(selection, default=str)))
 
 

@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 from quakerate.catalog.named_events import EVENT_PAGE, has_usgs_page
 from quakerate.catalog.places.geometry import Box
 from quakerate.core import Floats
-from quakerate.findings.wording import magnitude
+from quakerate.findings.wording import magnitude, zone_name
 from quakerate.report.charts.axes import Axis, Spec, numbers
 from quakerate.report.charts.basemap import land, outlines
 from quakerate.report.charts.layers import Chart, Colour, Layer, LegendEntry, chart, line, points
+from quakerate.report.charts.local_time import wall_clock
 from quakerate.sample.model import Sample
 
 # More points than this make a page slow and a chart no clearer.
@@ -110,7 +111,7 @@ def _size_key(sample: Sample) -> tuple[LegendEntry, ...]:
 
 def _events(layer: Layer, events: pd.DataFrame, sample: Sample) -> Layer:
     columns = {
-        "when": (numbers(events["time"]) // 1000).astype(int).tolist(),
+        "when": (wall_clock(numbers(events["time"]), sample.timezone) // 1000).astype(int).tolist(),
         "mag": events["mag"].round(2).tolist(),
         "area": _dot_areas(events["mag"], sample).round().astype(int).tolist(),
         "place": events["place"].str.slice(0, 120).tolist(),
@@ -121,7 +122,7 @@ def _events(layer: Layer, events: pd.DataFrame, sample: Sample) -> Layer:
         "href": {"field": "url"},
         "tooltip": [
             {"field": "mag", "title": "Magnitude"},
-            {"field": "date", "title": "Time (UTC)"},
+            {"field": "date", "title": f"Time ({zone_name(sample.timezone)})"},
             {"field": "place", "title": "Place"},
         ],
     }

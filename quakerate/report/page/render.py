@@ -11,7 +11,8 @@ from importlib.resources import files
 from inspect import getmembers, isfunction
 from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
 from markupsafe import Markup
 
 from quakerate.core import DAYS_PER_YEAR
@@ -71,6 +72,7 @@ def environment() -> Environment:
         extensions=[Formulas],
     )
     jinja.filters |= dict(getmembers(wording, isfunction)) | {"chart_json": _chart_json}
+    jinja.filters |= {say.__name__: _zoned(say) for say in (wording.date, wording.clock, wording.moment)}
     jinja.tests["unavailable"] = lambda result: isinstance(result, dict) and bool(result.get("needs"))
     jinja.globals |= {"YEAR": DAYS_PER_YEAR, "QUESTIONS": QUESTIONS}
     return jinja
@@ -110,6 +112,16 @@ def page(
         script=Markup(theme + "".join(_asset(name).decode() for name in ("page.js", "zoom.js", "charts.js"))),
         packed={name: _packed(data) for name, data in downloads.items() if len(data) <= MAX_PACKED_BYTES},
     )
+
+
+def _zoned(say: Callable[[str, str], str]) -> Callable[..., str]:
+    """The filter words a time in the zone of the study `r`, unless it is given another."""
+
+    @pass_context
+    def in_zone(context: Context, time: str, zone: str = "") -> str:
+        return say(time, zone or context["r"]["study"]["timezone"])
+
+    return in_zone
 
 
 def _asset(name: str) -> bytes:
