@@ -6,7 +6,17 @@ from typing import ParamSpec, Protocol, TypeVar
 
 from quakerate.catalog.usgs.versions import CatalogVersions
 from quakerate.core import Interval
-from quakerate.findings import changes, data, declustering, fit, forecast, magnitudes, provenance, rate_change
+from quakerate.findings import (
+    changes,
+    data,
+    declustering,
+    fit,
+    forecast,
+    latest,
+    magnitudes,
+    provenance,
+    rate_change,
+)
 from quakerate.findings.exponential import counts, estimation, hypotheses, intervals
 from quakerate.findings.exponential.intervals import CoverageStudy, Resampling
 from quakerate.findings.fit import RemainingWait
@@ -43,6 +53,7 @@ class Results:
     study: provenance.Terms
     sample: provenance.Size
     data: data.Data
+    latest: latest.Latest
     history: changes.SinceLastReport | None
     estimates: estimation.RateEstimates | estimation.WindowRateOnly
     estimators: estimation.Gaps | Unavailable
@@ -101,6 +112,7 @@ def run_analyses(sample: Sample, history: CatalogVersions | None, start: Start) 
         study=provenance.terms(sample),
         sample=provenance.Size(len(sample.events), len(sample.gaps), sample.gaps.sum()),
         data=events(),
+        latest=latest.find_latest(sample, events().outside),
         history=news() if news else None,
         estimates=estimates,
         estimators=gaps(),

@@ -103,7 +103,7 @@ def _sized(spec: Spec, width: int) -> Spec:
     padding = {"top": 6, "right": 8, "bottom": 2, "left": 2}
     if not (aspect := spec.get("usermeta", {}).get("aspect")):
         return spec | {"width": width, "autosize": {"type": "fit", "contains": "padding"}, "padding": padding}
-    padding |= {"bottom": 42, "left": 66}
+    padding |= {"bottom": 24, "left": 50}
     inner = min(width - padding["left"] - padding["right"], spec["height"] / aspect)
     return spec | {"width": inner, "height": inner * aspect, "autosize": "none", "padding": padding}
 

@@ -8,12 +8,12 @@ const CONFIG = { ...THEME, font: FONT };
 const views = new Map();
 
 function sized(element) {
-  const spec = JSON.parse(element.nextElementSibling.textContent);
+  const spec = JSON.parse(element.parentElement.querySelector("script").textContent);
   const width = Math.max(element.clientWidth, 200);
   const aspect = spec.usermeta?.aspect;
   if (!aspect) return { ...spec, width, autosize: { type: "fit", contains: "padding" }, padding: { top: 6, right: 8, bottom: 2, left: 2 } };
   // A map keeps its shape, so its plotting area is sized directly, and its labels get a fixed margin.
-  const padding = { top: 6, right: 8, bottom: 42, left: 66 };
+  const padding = { top: 6, right: 8, bottom: 24, left: 50 };
   const inner = Math.min(width - padding.left - padding.right, spec.height / aspect);
   return { ...spec, width: inner, height: inner * aspect, autosize: "none", padding };
 }
@@ -21,6 +21,8 @@ function sized(element) {
 async function draw(element) {
   const spec = sized(element);
   element.dataset.width = element.clientWidth;
+  // The zoom buttons sit in the map's corner, wherever its shape puts that.
+  if (spec.usermeta?.aspect) element.parentElement.style.setProperty("--map-width", `${spec.width + spec.padding.left + spec.padding.right}px`);
   const previous = views.get(element);
   const options = {
     mode: "vega-lite", config: CONFIG, renderer: "svg", actions: false, defaultStyle: false,
@@ -39,9 +41,18 @@ async function draw(element) {
 const tooltip = make("div", { className: "tooltip", hidden: true });
 document.body.append(tooltip);
 
-addEventListener("scroll", () => { tooltip.hidden = true; });
+// A chosen dot's details stay, so that the pointer can reach their link.
+let pinned = false;
+function hideTooltip() {
+  tooltip.hidden = true;
+  pinned = false;
+}
+addEventListener("scroll", hideTooltip);
+addEventListener("pointerdown", (event) => tooltip.contains(event.target) || hideTooltip());
+addEventListener("keydown", (event) => event.key === "Escape" && hideTooltip());
 
 function showTooltip(_handler, event, _item, values, link) {
+  if (pinned) return;
   tooltip.hidden = !values;
   if (!values) return;
   const lines = Object.entries(values).filter(([, value]) => value !== "" && value !== "null");
@@ -51,12 +62,13 @@ function showTooltip(_handler, event, _item, values, link) {
   tooltip.style.top = `${Math.min(event.clientY + 14, innerHeight - tooltip.offsetHeight - 4)}px`;
 }
 
-// A finger cannot hover, so a tap shows what a mouse would, and offers the link without following it.
-function showTapped(event) {
-  if (event.pointerType !== "touch") return;
+// A click or a tap chooses a dot, and offers its link without following it.
+function choose(event) {
   event.stopPropagation();
   const item = event.target.__data__;
   showTooltip(null, event, item, item?.tooltip, item?.href);
+  pinned = Boolean(item?.tooltip);
+  if (event.currentTarget.dataset.zoom) aimAt(event.currentTarget, pinned ? event.target : null);
 }
 
 // The page's legend is HTML, so a saved figure gets its own, and fixed colours for the page's variables.
@@ -109,10 +121,10 @@ async function save(element, format) {
 }
 
 function addTools(element) {
-  const zooms = element.dataset.zoom ? allowZoom(element) : {};
+  if (element.dataset.zoom) allowZoom(element);
   const saves = { "Save SVG": () => save(element, "svg"), "Save PNG": () => save(element, "png") };
   const tools = make("div", { className: "tools" });
-  for (const [textContent, onclick] of Object.entries({ ...zooms, ...saves })) {
+  for (const [textContent, onclick] of Object.entries(saves)) {
     tools.append(make("button", { type: "button", textContent, onclick }));
   }
   element.parentElement.append(tools);
@@ -140,7 +152,7 @@ const charts = document.querySelectorAll(".chart");
 for (const element of charts) {
   element.dataset.alt = element.ariaLabel;
   addTools(element);
-  element.addEventListener("click", showTapped, { capture: true });
+  element.addEventListener("click", choose, { capture: true });
   nearing.observe(element);
 }
 addEventListener("beforeprint", () => charts.forEach(drawOnce));

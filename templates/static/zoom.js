@@ -9,6 +9,7 @@ const sights = new Map();
 
 async function show(element, sight) {
   sights.set(element, sight);
+  hideTooltip();
   element.toggleAttribute("data-zoomed", sight.size < 1);
   const view = await drawOnce(element);
   for (const channel of element.dataset.zoom.split(" ")) {
@@ -29,12 +30,35 @@ function move(element, magnification, from = MIDDLE, to = from) {
   return show(element, { size, x: start("x"), y: start("y") });
 }
 
+// The middle of some points of the screen, as shares of the plotting area.
+function within(element, ...points) {
+  const area = element.querySelector(".root .background").getBoundingClientRect();
+  const mean = (name) => points.reduce((sum, point) => sum + point[name], 0) / points.length;
+  return { x: (mean("clientX") - area.left) / area.width, y: (area.bottom - mean("clientY")) / area.height };
+}
+
+// Each chart's chosen dot, as shares of the whole. Zooming in goes towards it while it is in sight.
+const aims = new Map();
+
+function aimAt(element, dot) {
+  element.querySelector(".aimed")?.classList.remove("aimed");
+  if (!dot) return aims.delete(element);
+  dot.classList.add("aimed");
+  const { x, y, width, height } = dot.getBoundingClientRect();
+  const at = within(element, { clientX: x + width / 2, clientY: y + height / 2 });
+  const sight = sights.get(element) ?? WHOLE;
+  aims.set(element, { x: sight.x + at.x * sight.size, y: sight.y + at.y * sight.size });
+}
+
+function zoomIn(element) {
+  const sight = sights.get(element) ?? WHOLE;
+  const [x, y] = ["x", "y"].map((channel) => (aims.get(element)?.[channel] - sight[channel]) / sight.size);
+  const inSight = element.dataset.zoom.split(" ").every((channel) => Math.abs({ x, y }[channel] - 0.5) <= 0.5);
+  return move(element, 2, inSight ? { x, y } : MIDDLE, MIDDLE);
+}
+
 function allowZoom(element) {
-  const middleOf = (...events) => {
-    const area = element.querySelector(".root .background").getBoundingClientRect();
-    const mean = (name) => events.reduce((sum, event) => sum + event[name], 0) / events.length;
-    return { x: (mean("clientX") - area.left) / area.width, y: (area.bottom - mean("clientY")) / area.height };
-  };
+  const middleOf = (...events) => within(element, ...events);
   const apart = (one, other) => (other ? Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY) : 1);
   const held = new Map();
   let pressed;
@@ -59,11 +83,27 @@ function allowZoom(element) {
     move(element, 1.01 ** -clamp(event.deltaY, -70, 70), middleOf(event));
   }, { passive: false });
 
+  element.addEventListener("dblclick", (event) => move(element, 2, middleOf(event)));
+
+  const buttons = [
+    ["+", "Zoom in", () => zoomIn(element)],
+    ["−", "Zoom out", () => move(element, 0.5)],
+    ["↺", "Reset", () => show(element, WHOLE)],
+  ];
+  element.after(make("div", { className: "zooms" }, ...buttons.map(
+    ([textContent, title, onclick]) => make("button", { type: "button", textContent, title, ariaLabel: title, onclick }),
+  )));
+
+  // A click on the chart gives it the keys. Until it is zoomed, the arrows have nowhere to go but down the page.
+  element.tabIndex = 0;
   element.parentElement.addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const button = buttons[{ "+": 0, "=": 0, "-": 1, 0: 2 }[event.key]];
     const step = { ArrowLeft: { x: 0.3 }, ArrowRight: { x: 0.7 }, ArrowDown: { y: 0.3 }, ArrowUp: { y: 0.7 } }[event.key];
-    if (!step || !("zoomed" in element.dataset) || !element.dataset.zoom.includes(Object.keys(step)[0])) return;
+    const moves = step && "zoomed" in element.dataset && element.dataset.zoom.includes(Object.keys(step)[0]);
+    if (!button && !moves) return;
     event.preventDefault();
-    move(element, 1, { ...MIDDLE, ...step }, MIDDLE);
+    if (button) button[2]();
+    else move(element, 1, { ...MIDDLE, ...step }, MIDDLE);
   });
-  return { "Zoom in": () => move(element, 2), "Zoom out": () => move(element, 0.5), Reset: () => show(element, WHOLE) };
 }

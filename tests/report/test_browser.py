@@ -131,11 +131,12 @@ def test_text_formulas_and_tables_read_without_javascript(sample_report):
 
 def test_the_keyboard_reaches_a_section_and_the_contents_follow(sample_report):
     with opened(sample_report) as page:
+        second = page.locator("nav li a").nth(1).get_attribute("href")
         page.keyboard.press("Tab")
         page.keyboard.press("Enter")
         for key in ("Tab", "Tab", "Tab", "Enter"):
             page.keyboard.press(key)
-        expect(page.locator("nav [aria-current]")).to_have_attribute("href", "#estimators")
+        expect(page.locator("nav [aria-current]")).to_have_attribute("href", second)
 
 
 def test_the_menus_show_the_chance_that_python_computed(sample_report):
@@ -148,39 +149,13 @@ def test_the_menus_show_the_chance_that_python_computed(sample_report):
         expect(page.locator(".lookup output")).to_contain_text(f" is {cell['chance']:.0%}")
 
 
-def test_the_map_shows_an_event_on_hover_links_to_usgs_and_zooms(sample_report):
-    largest = sample_report.results["data"]["largest"][0]
-    with opened(sample_report) as page:
-        figure = page.locator("figure", has=page.locator('[data-zoom="x y"]'))
-        figure.scroll_into_view_if_needed()
-        dot = figure.locator(".mark-symbol").last.locator("path").last
-        dot.hover()
-        expect(page.locator(".tooltip")).to_contain_text(largest["place"])
-        assert dot.evaluate("dot => dot.__data__.href") == largest["url"]
-
-        west_edge = figure.get_by_text("124°W")
-        figure.get_by_role("button", name="Zoom in").click()
-        expect(west_edge).to_have_count(0)
-        figure.get_by_role("button", name="Reset").click()
-        expect(west_edge).to_have_count(1)
-        figure.locator(".chart svg").hover()
-        page.keyboard.down("Control")
-        page.mouse.wheel(0, -900)
-        expect(west_edge).to_have_count(0)
-        for _ in range(3):
-            figure.get_by_role("button", name="Zoom out").click()
-        expect(figure.locator(".chart[data-zoomed]")).to_have_count(0)
-        expect(west_edge).to_have_count(1)
+MAP = '#data [data-zoom="x y"]'
 
 
 def largest_on_the_map(page):
-    """The dot, with each link that the map would follow noted in `window.followed` and not followed."""
-    page.evaluate(
-        "window.followed = [];"
-        "void (HTMLAnchorElement.prototype.dispatchEvent = function () { followed.push(this.href) })"
-    )
-    page.locator('[data-zoom="x y"]').evaluate("map => map.scrollIntoView({block: 'center'})")
-    return page.locator('[data-zoom="x y"][data-drawn] .mark-symbol').last.locator("path").last
+    """Its ring."""
+    page.locator(MAP).evaluate("map => map.scrollIntoView({block: 'center'})")
+    return page.locator(f"{MAP}[data-drawn] .mark-symbol:has([stroke-width='1.8']) path").last
 
 
 def middle(locator):
@@ -188,49 +163,88 @@ def middle(locator):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
-def test_the_zoomed_map_moves_by_drag_and_key_and_only_a_click_follows_a_link(sample_report):
+def after(action, dot):
+    """Where the action moves the dot to."""
+    before = dot.get_attribute("transform")
+    action()
+    expect(dot).not_to_have_attribute("transform", before)
+    return middle(dot)
+
+
+def test_the_map_names_its_largest_event_and_zooms_in_on_a_chosen_dot(sample_report):
+    largest = sample_report.results["data"]["largest"][0]
+    with opened(sample_report) as page:
+        dot, figure = largest_on_the_map(page), page.locator("figure", has=page.locator("[data-zoom='x y']"))
+        figure = figure.filter(has_text="Epicentres, sized")
+        for name in ("M5.8, 2020", "Los Angeles", "200 km"):
+            expect(figure.locator("svg").get_by_text(name, exact=True)).to_be_visible()
+        dot.hover()
+        expect(page.locator(".tooltip")).to_contain_text(largest["place"])
+        dot.click()
+        page.mouse.move(5, 5)
+        expect(page.locator(".tooltip a")).to_have_attribute("href", largest["url"])
+
+        zoom_in, area = figure.get_by_role("button", name="Zoom in"), figure.locator(".root .background").first
+        for _ in range(3):
+            zoom_in.click()
+        expect(figure.locator("svg").get_by_text("20 km")).to_be_visible()
+        assert middle(dot) == pytest.approx(middle(area), abs=2)
+
+        west_edge = figure.get_by_text("124°W")
+        figure.get_by_role("button", name="Reset").click()
+        expect(west_edge).to_have_count(1)
+        figure.locator(".chart svg").hover()
+        page.keyboard.down("Control")
+        page.mouse.wheel(0, -900)
+        page.keyboard.up("Control")
+        expect(west_edge).to_have_count(0)
+        for _ in range(3):
+            figure.get_by_role("button", name="Zoom out").click()
+        expect(figure.locator(".chart[data-zoomed]")).to_have_count(0)
+        expect(west_edge).to_have_count(1)
+
+
+def test_the_map_moves_by_drag_and_key_and_the_page_stays(sample_report):
     with opened(sample_report) as page:
         dot = largest_on_the_map(page)
-
-        def after(action):
-            before = dot.get_attribute("transform")
-            action()
-            expect(dot).not_to_have_attribute("transform", before)
-            return middle(dot)
-
-        x, y = after(page.get_by_role("button", name="Zoom in").first.click)
-        assert after(lambda: page.keyboard.press("ArrowRight"))[0] < x
+        dot.click()
+        top = page.evaluate("scrollY")
+        x, y = after(lambda: page.keyboard.press("+"), dot)
+        assert after(lambda: page.keyboard.press("ArrowDown"), dot)[1] < y
+        assert after(lambda: page.keyboard.press("ArrowLeft"), dot)[0] > x
         x, y = middle(dot)
         page.mouse.move(x, y)
         page.mouse.down()
-        assert after(lambda: page.mouse.move(x + 30, y + 20)) == pytest.approx((x + 30, y + 20), abs=1)
+        assert after(lambda: page.mouse.move(x - 30, y + 20), dot) == pytest.approx((x - 30, y + 20), abs=1)
         page.mouse.up()
-        assert page.evaluate("followed") == []
-        dot.click()
-        page.wait_for_function("followed.length")
-        assert page.evaluate("followed") == [sample_report.results["data"]["largest"][0]["url"]]
+        expect(page.locator(".tooltip a")).to_be_hidden()
+        assert page.evaluate("scrollY") == top
 
 
-def test_a_finger_reads_an_event_pinches_the_map_and_scrolls_past_it(sample_report):
+def test_a_finger_scrolls_past_the_map_until_it_has_pinched_it(sample_report):
     with opened(sample_report, width=360, has_touch=True, is_mobile=True) as page:
-        x, y = middle(largest_on_the_map(page))
-        page.touchscreen.tap(x, y)
+        dot = largest_on_the_map(page)
+        page.touchscreen.tap(*middle(dot))
         url = sample_report.results["data"]["largest"][0]["url"]
         expect(page.locator(".tooltip a")).to_have_attribute("href", url)
-        assert page.evaluate("followed") == []
         screen = page.context.new_cdp_session(page)
 
         def touch(steps):
+            x, y = middle(page.locator(MAP))
             for kind, fingers in zip(
                 ["Start", *["Move"] * (len(steps) - 1), "End"], [*steps, []], strict=True
             ):
                 points = [{"x": x + dx, "y": y - 30 + dy} for dx, dy in fingers]
                 screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
 
-        touch([[(-apart, 0), (apart, 0)] for apart in (20, 40, 60)])
-        expect(page.locator("[data-zoomed]")).to_have_count(1)
-        top = page.evaluate("scrollY")
-        touch([[(0, -up)] for up in range(0, 120, 20)])
+        swipe, top = [[(0, -up)] for up in range(0, 100, 20)], page.evaluate("scrollY")
+        after(lambda: touch([[(-apart, 0), (apart, 0)] for apart in (20, 40, 60)]), dot)
+        y = middle(dot)[1]
+        assert after(lambda: touch(swipe), dot)[1] < y - 10
+        assert page.evaluate("scrollY") == top
+        page.locator(f"{MAP} + .zooms").get_by_role("button", name="Reset").tap()
+        expect(page.locator("[data-zoomed]")).to_have_count(0)
+        touch(swipe)
         page.wait_for_function(f"scrollY > {top} + 40")
         expect(page.locator(".tooltip")).to_be_hidden()
 

@@ -24,6 +24,9 @@ class Colour(StrEnum):
     GUIDE = "var(--ink)"  # the truth, a bound, a claim, a nominal level
     SELECTED = "var(--red)"
     OUTSIDE = "var(--blue)"
+    LAST_DAY = "var(--purple)"
+    LAST_WEEK = "var(--red)"
+    LAST_MONTH = "var(--orange)"
 
     EXPONENTIAL = "var(--blue)"  # the exponential or Poisson model, with its MLE and exact methods
     UNBIASED = "var(--green)"
