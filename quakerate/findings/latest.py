@@ -1,5 +1,6 @@
 """The latest earthquakes of the study, with the large ones just outside its region."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -80,7 +81,7 @@ def find_latest(sample: Sample, outside: pd.DataFrame) -> Latest:
     )
 
 
-def _named(rows: pd.DataFrame) -> dict[int | str, LatestEvent]:
+def _named(rows: pd.DataFrame) -> dict[Hashable, LatestEvent]:
     """By row. An event that its catalog does not place is placed by a town."""
     places = [
         place or (whereabouts(longitude=east, latitude=north).text if np.isfinite(east + north) else "")

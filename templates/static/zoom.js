@@ -44,8 +44,8 @@ function aimAt(element, dot) {
   element.querySelector(".aimed")?.classList.remove("aimed");
   if (!dot) return aims.delete(element);
   dot.classList.add("aimed");
-  const { x, y, width, height } = dot.getBoundingClientRect();
-  const at = within(element, { clientX: x + width / 2, clientY: y + height / 2 });
+  const { x, y, mark: { group } } = dot.__data__;
+  const at = { x: x / group.width, y: 1 - y / group.height };
   const sight = sights.get(element) ?? WHOLE;
   aims.set(element, { x: sight.x + at.x * sight.size, y: sight.y + at.y * sight.size });
 }

@@ -184,7 +184,10 @@ def test_the_map_names_its_largest_event_and_zooms_in_on_a_chosen_dot(sample_rep
         page.mouse.move(5, 5)
         expect(page.locator(".tooltip a")).to_have_attribute("href", largest["url"])
 
-        zoom_in, area = figure.get_by_role("button", name="Zoom in"), figure.locator(".root .background").first
+        zoom_in, area = (
+            figure.get_by_role("button", name="Zoom in"),
+            figure.locator(".root .background").first,
+        )
         for _ in range(3):
             zoom_in.click()
         expect(figure.locator("svg").get_by_text("20 km")).to_be_visible()
@@ -242,6 +245,7 @@ def test_a_finger_scrolls_past_the_map_until_it_has_pinched_it(sample_report):
         y = middle(dot)[1]
         assert after(lambda: touch(swipe), dot)[1] < y - 10
         assert page.evaluate("scrollY") == top
+        page.wait_for_timeout(700)  # a tap during a fling only stops it
         page.locator(f"{MAP} + .zooms").get_by_role("button", name="Reset").tap()
         expect(page.locator("[data-zoomed]")).to_have_count(0)
         touch(swipe)
