@@ -17,7 +17,7 @@ def analyse(sample: Sample, *, history: CatalogVersions | None = None) -> Findin
 
 
 def write_report(findings: Findings | Sample, folder: str | Path | None = None) -> Path:
-    """Write index.html, results.json and events.csv, by default to the study's `out`. Returns the page."""
+    """Write index.html and the files beside it, by default to the study's `out`. Returns the page."""
     from quakerate.report.files import render  # which imports Jinja
 
     study = _sample_of(findings).study

@@ -1,11 +1,24 @@
-"""events.csv."""
+"""events.csv and chart.csv."""
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from quakerate.report.outputs import HEADER
+from quakerate.findings.model import Findings
+from quakerate.report.charts.sections.answer import headline
+from quakerate.report.outputs import CHART_HEADER, HEADER
 from quakerate.sample.model import Sample
+
+
+def chart_csv(findings: Findings) -> bytes:
+    """The numbers of the first screen's chart."""
+    periods, (mainshocks, averages) = findings.data.calendar, headline(findings)
+    edges = [edge.isoformat().replace("+00:00", "Z") for edge in periods.edges]
+    whole = np.logical_not(periods.partial)
+    columns = periods.labels, edges[:-1], edges[1:], whole, findings.data.counts, mainshocks, *averages
+    table = pd.DataFrame(dict(zip(CHART_HEADER.decode().strip().split(","), columns, strict=True)))
+    return table.to_csv(index=False, float_format="%.6g", lineterminator="\n").encode()
 
 
 def events_csv(sample: Sample) -> bytes:

@@ -1,4 +1,4 @@
-"""The report's three files."""
+"""The report's files."""
 
 import json
 from functools import partial
@@ -8,8 +8,8 @@ from importlib.util import find_spec
 from quakerate.findings.model import Findings
 from quakerate.report.charts.layers import Chart
 from quakerate.report.charts.local_time import in_zone
-from quakerate.report.export import events_csv
-from quakerate.report.page.render import page
+from quakerate.report.export import chart_csv, events_csv
+from quakerate.report.page.render import card, page
 from quakerate.report.page.runtime import chart_runtime
 from quakerate.report.results import results_tree
 
@@ -22,7 +22,8 @@ def render(findings: Findings) -> dict[str, bytes]:
     }
     html = page(results, partial(charts_of, findings), runtime=chart_runtime(), downloads=downloads)
     # A file's name need not be valid text.
-    return downloads | {"index.html": html.encode(errors="replace")}
+    pages = {"index.html": html.encode(errors="replace"), "card.html": card(results).encode(errors="replace")}
+    return downloads | pages | {"chart.csv": chart_csv(findings)}
 
 
 def charts_of(findings: Findings, section: str) -> dict[str, Chart]:

@@ -13,13 +13,23 @@ from quakerate.study import STUDY_STORE
 LOCK_SECONDS = 60.0
 
 HEADER = b"time,mag,interarrival_hours,interarrival_days,id,place,latitude,longitude,depth_km\n"
+CHART_HEADER = b"period,start,end,whole_period,earthquakes,mainshocks,average,average_low,average_high\n"
+
+_PAGE = rb'(?s).*<meta name="generator" content="quakerate '
+
+
+def _table(header: bytes) -> bytes:
+    """Also as a spreadsheet saves it again, unless someone has given it other columns."""
+    return rb'(\xef\xbb\xbf)?"?%b"?[\r\n]' % header.strip().replace(b",", rb'"?[,;\t]"?')
+
 
 # In the order of staging and of renaming, each with how quakerate's own copy begins.
 OUTPUTS = {
-    # Also as a spreadsheet saves it again, unless someone has given it other columns.
-    "events.csv": rb'(\xef\xbb\xbf)?"?%b"?[\r\n]' % HEADER.strip().replace(b",", rb'"?[,;\t]"?'),
+    "events.csv": _table(HEADER),
+    "chart.csv": _table(CHART_HEADER),
     "results.json": rb'\{\s*"format_version": \d+,\s*"run"',
-    "index.html": rb'(?s).*<meta name="generator" content="quakerate ',
+    "card.html": _PAGE,
+    "index.html": _PAGE,
 }
 
 

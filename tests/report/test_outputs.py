@@ -7,11 +7,12 @@ from filelock import FileLock
 from quakerate.atomic import stage, staging_name
 from quakerate.errors import InputError, QuakerateError
 from quakerate.report import outputs
-from quakerate.report.outputs import HEADER
+from quakerate.report.outputs import CHART_HEADER, HEADER
 
 
 def edition(name):
-    beginnings = (HEADER, b'{"format_version": 1, "run"', b'<meta name="generator" content="quakerate 1">')
+    page = b'<meta name="generator" content="quakerate 1">'
+    beginnings = (HEADER, CHART_HEADER, b'{"format_version": 1, "run"', page, page)
     return {file: start + name for file, start in zip(outputs.OUTPUTS, beginnings, strict=True)}
 
 
@@ -49,12 +50,25 @@ def test_events_saved_by_a_spreadsheet_are_replaced_unless_a_column_was_added(fo
         outputs.prepare(folder)
 
 
+@pytest.mark.parametrize("killed", [False, True])
+def test_a_folder_from_before_the_card_still_works(tmp_path, killed):
+    three = {name: edition(b"old")[name] for name in ("events.csv", "results.json", "index.html")}
+    for name, data in three.items():
+        (staging_name(tmp_path / name) if killed and name == "index.html" else tmp_path / name).write_bytes(
+            data
+        )
+    outputs.prepare(tmp_path)
+    assert contents(tmp_path) == three
+    outputs.publish(tmp_path, edition(b"new"))
+    assert contents(tmp_path) == edition(b"new")
+
+
 def test_the_input_is_never_replaced(folder):
     with pytest.raises(InputError, match="would write into the input"):
         outputs.prepare(folder, [folder / "events.csv"])
 
 
-@pytest.mark.parametrize(("staged", "renamed"), [(1, 0), (2, 0), (3, 0), (3, 1), (3, 2)])
+@pytest.mark.parametrize(("staged", "renamed"), [(1, 0), (2, 0), (4, 0), *((5, n) for n in range(5))])
 def test_the_next_run_mends_a_kill_at_any_step(folder, staged, renamed):
     for index, (name, data) in enumerate(list(edition(b"new").items())[:staged]):
         temporary = stage(folder / name, data)
@@ -64,7 +78,7 @@ def test_the_next_run_mends_a_kill_at_any_step(folder, staged, renamed):
     assert contents(folder) == edition(b"new" if renamed else b"old")
 
 
-@pytest.mark.parametrize(("staged", "renamed"), [(3, 0), (4, 0), (4, 1), (4, 2), (4, 3)])
+@pytest.mark.parametrize(("staged", "renamed"), [(5, 0), *((6, n) for n in range(6))])
 def test_after_a_kill_a_studys_store_moves_on_only_if_its_page_was_in_place(folder, staged, renamed):
     store = outputs.STUDY_STORE.replace("*", "1")
     outputs.publish(folder, edition(b"old") | {store: b"old"})
@@ -74,7 +88,7 @@ def test_after_a_kill_a_studys_store_moves_on_only_if_its_page_was_in_place(fold
     for name, _ in files[:renamed]:
         staging_name(folder / name).replace(folder / name)
     outputs.prepare(folder)
-    page, kept = b"new" if renamed else b"old", b"new" if renamed == 3 else b"old"
+    page, kept = b"new" if renamed else b"old", b"new" if renamed == 5 else b"old"
     assert contents(folder) == edition(page) | {store: kept}
 
 

@@ -79,13 +79,18 @@ def _candidates(folder: Path, reading: Reading) -> list[Path]:
     try:
         for entry in sorted(entry for entry in folder.iterdir() if not _HIDDEN.fullmatch(entry.name)):
             # A broken link is kept, to be refused by name.
-            if (entry.is_file() or not entry.exists()) and not _DOCUMENT.fullmatch(entry.name):
+            if (entry.is_file() or not entry.exists()) and not _is_document(entry):
                 files.append(entry)
             else:
                 reading.passed_over.append(_printable(entry.name) + "/" * entry.is_dir())
     except OSError as error:
         raise InputError(f"Cannot list {folder}: {error.strerror}. Check its permissions.") from None
     return files
+
+
+def _is_document(file: Path) -> bool:
+    beside_a_card = file.name == "chart.csv" and file.with_name("card.html").exists()
+    return beside_a_card or bool(_DOCUMENT.fullmatch(file.name))
 
 
 def _is_report_output(file: Path) -> bool:

@@ -114,6 +114,13 @@ def page(
     )
 
 
+def card(results: Tree) -> str:
+    """The whole of card.html."""
+    style = Markup((_asset("report.css") + _asset("card.css")).decode())
+    template = environment().get_template("card.html")
+    return template.render(r=results, style=style, script=Markup(_asset("card.js").decode()))
+
+
 def _zoned(say: Callable[[str, str], str]) -> Callable[..., str]:
     """The filter words a time in the zone of the study `r`, unless it is given another."""
 

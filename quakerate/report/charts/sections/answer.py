@@ -3,22 +3,31 @@
 import numpy as np
 import pandas as pd
 
+from quakerate.core import Floats, Ints
 from quakerate.findings.model import Findings
 from quakerate.findings.unavailable import Unavailable
 from quakerate.findings.wording import level, magnitude
 from quakerate.report.charts.layers import DATE, Align, Axis, Chart, Colour, band, bars, chart, note, rule
 
 
+def headline(findings: Findings) -> tuple[Ints | None, Floats]:
+    """The mainshocks of each period, and a whole period's average count with the ends of its range."""
+    periods, rate, found = findings.data.calendar, findings.rate, findings.declustering
+    averages = periods.unit_days * np.array([rate.rate, rate.interval.low, rate.interval.high])
+    if isinstance(found, Unavailable):
+        return None, averages
+    return periods.count(findings.analysed.days[found.gardner_knopoff.is_mainshock]), averages
+
+
 def charts(findings: Findings) -> dict[str, Chart]:
-    sample, periods, rate = findings.analysed, findings.data.calendar, findings.rate
+    sample, periods = findings.analysed, findings.data.calendar
     counts, edges = np.array(findings.data.counts), periods.edges
-    average, low, high = periods.unit_days * np.array([rate.rate, rate.interval.low, rate.interval.high])
+    mainshocks, (average, low, high) = headline(findings)
     layers = [
         band(edges[[0, -1]], low, high, colour=Colour.ROBUST, label=f"Its {level(sample.level)} range"),
         bars(edges, counts, label="All earthquakes", opacity=0.75),
     ]
-    if not isinstance(found := findings.declustering, Unavailable):
-        mainshocks = periods.count(sample.days[found.gardner_knopoff.is_mainshock])
+    if mainshocks is not None:
         layers.append(bars(edges, mainshocks, colour=Colour.MAINSHOCKS, label="Mainshocks", opacity=1))
     layers.append(rule(y=average, colour=Colour.ROBUST, label="Average", dashed=False))
 
