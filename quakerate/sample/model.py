@@ -37,6 +37,10 @@ class Sample:
     # Earthquakes at or above the threshold, up to the window's end, with those near the region and those of
     # the years before the start (negative `days`). `in_region` and `selected` are boolean columns.
     surroundings: pd.DataFrame
+    # The same down to one magnitude below the threshold, with only the numeric and boolean columns.
+    nearby: pd.DataFrame
+    # Both were observed from this time on.
+    history_start: pd.Timestamp
     # The region's earthquakes in the window, down to the source's floor.
     all_magnitudes: pd.DataFrame
 

@@ -19,6 +19,7 @@ from quakerate.sample.spreading import spread
 from quakerate.study import Study
 
 MIN_EVENTS = 2
+_NEARBY_COLUMNS = ["days", "mag", "longitude", "latitude", "depth_km", "in_region", "selected"]
 
 # A newspaper's 234 events a year. It stands for the state of California at M3.5+ and for nothing else.
 NEWSPAPER_RATE = 0.65
@@ -64,11 +65,15 @@ def select(catalog: Catalog, study: Study) -> Sample:
     # Every source is cut to the same margins, so that files and a store give the same results.
     history_start = max([scope.start, *(gap.end for gap in seen.breaks if gap.end <= window.start)])
     real = live & earthquake
-    around = real & large_enough & nearby & before_end & (time >= history_start).to_numpy()
+    in_scope = real & nearby & before_end & (time >= history_start).to_numpy()
+    around = in_scope & large_enough
+    in_scope &= magnitude >= max(scope.magnitude_floor, catalog.coverage.lowest_magnitude)
     any_size = real & in_window & in_region & (magnitude >= catalog.coverage.lowest_magnitude)
     if catalog.time_resolution_days:
         window_days = (window.end - window.start) / DAY
-        table = spread(table, first=around, then=any_size, window_days=window_days, seed=study.seed)
+        smaller = any_size | in_scope
+        table = spread(table, first=around, then=smaller, window_days=window_days, seed=study.seed)
+    flagged = table.assign(in_region=in_region[table.index], selected=selected[table.index])
     newspaper = region.kind == "california" and seen.whole_region and threshold == 3.5
     null_rate, null_rate_origin = _claim(study, newspaper)
     prior, prior_origin = _prior(study, newspaper)
@@ -80,9 +85,9 @@ def select(catalog: Catalog, study: Study) -> Sample:
         window=window,
         min_magnitude=threshold,
         events=_rows(table, selected),
-        surroundings=_rows(
-            table.assign(in_region=in_region[table.index], selected=selected[table.index]), around
-        ),
+        surroundings=_rows(flagged, around),
+        nearby=_rows(flagged[_NEARBY_COLUMNS], in_scope),
+        history_start=max(history_start, catalog.coverage.period.start),
         all_magnitudes=_rows(table, any_size),
         removed={**catalog.removed, **removed},
         adjustments=seen.adjustments,

@@ -1,0 +1,1 @@
+"""The space-time model of earthquakes. `model.py` defines it."""
