@@ -24,6 +24,7 @@ _QUOTED = {
     "seismicity.forecast": "backtest outlook steady temporal_etas",
     "seismicity.gaps": "exponential_check laws",
     "seismicity.magnitudes": "b_value completeness",
+    "seismicity.years": "busy_places",
     "seismicity.rate": "change_point recent window_rate",
 }
 

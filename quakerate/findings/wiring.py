@@ -16,6 +16,7 @@ from quakerate.findings import (
     magnitudes,
     provenance,
     rate_change,
+    this_year,
 )
 from quakerate.findings.exponential import counts, estimation, hypotheses, intervals
 from quakerate.findings.exponential.intervals import CoverageStudy, Resampling
@@ -54,6 +55,7 @@ class Results:
     sample: provenance.Size
     data: data.Data
     latest: latest.Latest
+    this_year: this_year.ThisYear | Unavailable
     history: changes.SinceLastReport | None
     estimates: estimation.RateEstimates | estimation.WindowRateOnly
     estimators: estimation.Gaps | Unavailable
@@ -100,6 +102,7 @@ def run_analyses(sample: Sample, history: CatalogVersions | None, start: Start) 
     by_period = start(counts.count_by_period, sample, rate.rate)
     wait = start(fit.time_the_wait, sample, laws())
     sizes = start(magnitudes.study_magnitudes, sample, rate, windows())()
+    years = start(this_year.compare_years, sample, windows())
     change = start(rate_change.judge_change, sample, windows(), check(), sizes.incomplete)
     ahead = start(forecast.look_ahead, sample, check(), etas(), backtest())
     mainshocks = start(declustering.compare_declustering, sample, windows(), neighbours())
@@ -112,6 +115,7 @@ def run_analyses(sample: Sample, history: CatalogVersions | None, start: Start) 
         study=provenance.terms(sample),
         sample=provenance.Size(len(sample.events), len(sample.gaps), sample.gaps.sum()),
         data=events(),
+        this_year=years(),
         latest=latest.find_latest(sample, events().outside),
         history=news() if news else None,
         estimates=estimates,

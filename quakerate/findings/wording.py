@@ -160,6 +160,22 @@ def zone_name(zone: str) -> str:
     return zone if zone.startswith("Etc/") or city.isupper() else f"{city} time"
 
 
+def ordinal(number: int) -> str:
+    """2nd; 11th; 23rd."""
+    ending = "th" if 11 <= number % 100 <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{ending}"
+
+
+def standing(rank: Mapping[str, int]) -> str:
+    """Counted from the nearer end: the most; tied for the 3rd most; the 2nd fewest."""
+    from_top, tied = rank["place"], rank["n_tied"]
+    from_foot = rank["n_periods"] - from_top - tied + 1
+    if from_top == from_foot == 1:
+        return "the same as every year"
+    place, end = (from_top, "most") if from_top <= from_foot else (from_foot, "fewest")
+    return f"{'tied for ' if tied else ''}the {'' if place == 1 else ordinal(place) + ' '}{end}"
+
+
 def magnitude(value: float) -> str:
     """M7.1; M3.54; M5.0."""
     return "M" + fixed(value, 2).removesuffix("0")

@@ -1,0 +1,1 @@
+"""One year beside the others: its rank, and the places that made it busy."""
