@@ -14,8 +14,12 @@ def main(catalogs: int = 300, seed: int = 2) -> None:
     print("| Catalog | Years | A place named | The year beyond chance | 8 more sequences in 25 km found |")
     for name, setting in SETTINGS.items():
         for years in (25, 8):
-            found = [alarms(setting, np.random.default_rng([seed, run]), years=years) for run in range(catalogs)]
-            print(f"| {name} | {years} |", *(f"{share:.1%} |" for share in np.mean(found, axis=0)), flush=True)
+            found = [
+                alarms(setting, np.random.default_rng([seed, run]), years=years) for run in range(catalogs)
+            ]
+            print(
+                f"| {name} | {years} |", *(f"{share:.1%} |" for share in np.mean(found, axis=0)), flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -37,9 +37,21 @@ def test_a_rank_in_words(counts, words):
 
 
 def test_the_year_so_far_meets_only_the_same_dates_of_earlier_years():
-    dates = "2000-02-01 2000-09-01 2001-09-01 2002-01-05 2002-02-05 2003-12-31 2004-01-01 2004-02-28".split()
+    dates = [
+        "2000-02-01",
+        "2000-09-01",
+        "2001-09-01",
+        "2002-01-05",
+        "2002-02-05",
+        "2003-12-31",
+        "2004-01-01",
+        "2004-02-28",
+    ]
     found = years_of(make_sample(days_at(*dates), window_days=days_at("2004-03-01")[0], located=False))
-    assert (found.so_far.years, found.so_far.event_counts) == ([2000, 2001, 2002, 2003, 2004], [1, 0, 2, 0, 2])
+    assert (found.so_far.years, found.so_far.event_counts) == (
+        [2000, 2001, 2002, 2003, 2004],
+        [1, 0, 2, 0, 2],
+    )
     assert (found.twelve_months.years[0], found.twelve_months.event_counts) == (2001, [1, 3, 0, 3])
     assert (found.so_far.events.median, found.so_far.events.mean) == (0.5, 0.75)
     assert found.twelve_months.sequences is None

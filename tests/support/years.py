@@ -15,7 +15,9 @@ SETTINGS = {
     "Branching 0.5, α 1.5, 800 km": SpaceTime(0.5, 1.5),
     "Branching 0.8, α 2, 800 km": SpaceTime(0.8, 2.0, mu=0.05),
     "Branching 0.8, α 0.8 (swarms), 800 km": SpaceTime(0.8, 0.8, mu=0.05),
-    "Branching 0.8, α 1.5, 200 km, widely spread": SpaceTime(0.8, 1.5, mu=0.02, side_km=200, spread_km=3),
+    "Branching 0.8, α 1.5, 200 km, widely spread": SpaceTime(
+        0.8, 1.5, mu=0.02, side_km=200, spread_km=2, magnitude_range=3
+    ),
 }
 PLANTED = 8
 
@@ -39,4 +41,8 @@ def alarms(setting, rng, *, years):
         np.hypot(each.longitude - middle, each.latitude - middle) * KM_PER_DEGREE < each.radius_km + 25
         for each in busy(np.hstack([rows, planted]))
     )
-    return bool(busy(rows)), judge_latest(np.bincount(rows[0].astype(int), minlength=years)).beyond_chance, found
+    return (
+        bool(busy(rows)),
+        judge_latest(np.bincount(rows[0].astype(int), minlength=years)).beyond_chance,
+        found,
+    )

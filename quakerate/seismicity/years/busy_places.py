@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
+from scipy import sparse, stats
 from scipy.spatial import KDTree
 from scipy.special import xlogy
 
@@ -69,7 +69,7 @@ def scan_latest(
         return np.asarray(_excess(shuffled, size, totals, n).max(axis=1))
 
     by_chance = np.concatenate([best_of_shuffles() for _ in range(SHUFFLES // _BATCH)])
-    earlier_best = np.quantile(scores[:-1].max(axis=1), 1 - FALSE_ALARM / 2, method="higher")
+    earlier_best = _seldom_beaten(scores[:-1].max(axis=1))
     means = counts[:-1].mean(axis=0)
     # A share also rises where the rest of the region has gone quiet.
     left = np.where((counts[-1] > means) & (scores[-1] > earlier_best), scores[-1], 0)
@@ -91,6 +91,13 @@ def fullest_circle(longitude: ArrayLike, latitude: ArrayLike, *, radius_km: floa
     return _in_degrees(points[members[:, [np.argmax(members.sum(axis=0))]].nonzero()[0]].mean(axis=0))
 
 
+def _seldom_beaten(earlier: Floats) -> float:
+    """By one more such value. The highest of a few is easy to beat, so their scatter counts too."""
+    share, n = 1 - FALSE_ALARM / 2, earlier.size
+    predicted = earlier.mean() + stats.t.ppf(share, n - 1) * earlier.std(ddof=1) * np.sqrt(1 + 1 / n)
+    return float(max(np.quantile(earlier, share, method="higher"), predicted))
+
+
 def _in_degrees(point: Floats) -> tuple[float, float]:
     x, y, z = point
     return float(np.degrees(np.arctan2(y, x))), float(np.degrees(np.arctan2(z, np.hypot(x, y))))
@@ -99,8 +106,8 @@ def _in_degrees(point: Floats) -> tuple[float, float]:
 def _on_the_globe(longitude: ArrayLike, latitude: ArrayLike) -> Floats:
     """In km from its centre. Over a circle's radius, a chord is as long as the arc to within 0.1%."""
     east, north = np.radians(longitude), np.radians(latitude)
-    flat = np.cos(north)
-    return EARTH_RADIUS_KM * np.column_stack([flat * np.cos(east), flat * np.sin(east), np.sin(north)])
+    unit = np.column_stack([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)])
+    return np.asarray(EARTH_RADIUS_KM * unit)
 
 
 def _circles(points: Floats) -> tuple[Floats, Floats, sparse.csr_array]:
@@ -108,13 +115,19 @@ def _circles(points: Floats) -> tuple[Floats, Floats, sparse.csr_array]:
     extent = np.linalg.norm(np.ptp(points, axis=0))
     radii = _RADII_KM[: max(np.searchsorted(_RADII_KM, extent / 5), 1)][-_N_RADII:]
     centres, members = zip(*(_cover(points, radius) for radius in radii), strict=True)
-    return np.concatenate(centres), radii.repeat(list(map(len, centres))), sparse.hstack(members, format="csr")
+    return (
+        np.concatenate(centres),
+        radii.repeat(list(map(len, centres))),
+        sparse.hstack(members, format="csr"),
+    )
 
 
 def _cover(points: Floats, radius_km: float) -> tuple[Floats, sparse.csr_array]:
     """Overlapping circles, one on the middle of the points in each cube whose side is the radius."""
     cubes = np.floor((points - points.min(axis=0)) / radius_km).astype(np.int64)
-    _, cube, sizes = np.unique(cubes @ (cubes.max() + 1) ** np.arange(3), return_inverse=True, return_counts=True)
+    _, cube, sizes = np.unique(
+        cubes @ (cubes.max() + 1) ** np.arange(3), return_inverse=True, return_counts=True
+    )
     centres = np.column_stack([np.bincount(cube, weights=each) / sizes for each in points.T])
     pairs = KDTree(points).sparse_distance_matrix(KDTree(centres), radius_km, output_type="ndarray")
     shape = len(points), len(centres)
