@@ -24,7 +24,14 @@ def turn_telemetry_off() -> None:
     os.environ.update(TELEMETRY_OFF)
 
 
+def tune_libraries() -> None:
+    """Before NumPy or Arrow is imported, as checking the name of a place does."""
+    for name, value in RUN_TUNING.items():
+        os.environ.setdefault(name, value)
+
+
 def tune_for_a_run() -> None:
     """For a process that does one run and ends. The user's own values stand."""
-    for name, value in (RUN_TUNING | _QUIET).items():
+    tune_libraries()
+    for name, value in _QUIET.items():
         os.environ.setdefault(name, value)

@@ -11,9 +11,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from quakerate.errors import InputError
-from quakerate.study import AREA_OPTIONS, NAMED_REGIONS, Study, at_home
+from quakerate.study import AREA_OPTIONS, NAMED_REGIONS, Study, at_home, is_region_file
 
-SELECTION_OPTIONS = (*AREA_OPTIONS, "min_magnitude", "start", "end")
+SELECTION_OPTIONS = (*AREA_OPTIONS, "radius", "min_magnitude", "start", "end")
 _COMMAND_OPTIONS = ("cron", "port", "work_pool", "full", "accept_removals")
 
 
@@ -22,7 +22,8 @@ def load_study(options: Mapping[str, Any], config: Path | None = None) -> Study:
     given = {name: value for name, value in options.items() if value is not None}
     from_file = _read_config(config) if config else {}
     if given.keys() & AREA_OPTIONS:
-        from_file = {name: value for name, value in from_file.items() if name not in AREA_OPTIONS}
+        replaced = (*AREA_OPTIONS, "title", *([] if "near" in given else ["radius"]))
+        from_file = {name: value for name, value in from_file.items() if name not in replaced}
     merged = from_file | given
     try:
         return Study(**merged)
@@ -34,7 +35,9 @@ def load_study(options: Mapping[str, Any], config: Path | None = None) -> Study:
             raise InputError(f"{reason}.") from None
         name = str(error["loc"][0])
         source = "" if name in given else f" (in {config})"
-        raise InputError(f"{flag(name)} {merged[name]}{source}: {reason}.") from None
+        # A list of choices, one to a line, takes no full stop.
+        reason += "" if "\n" in reason else "."
+        raise InputError(f"{flag(name)} {merged[name]}{source}: {reason}") from None
 
 
 def flag(name: str) -> str:
@@ -86,7 +89,10 @@ def _read_config(path: Path) -> dict[str, Any]:
             return [beside(each) for each in value]
         return str(path.parent / at_home(value)) if isinstance(value, str) else value
 
-    is_file = str(options.get("region")).lower() not in NAMED_REGIONS
+    region = str(options.get("region"))
+    is_file = region.lower() not in NAMED_REGIONS and (
+        is_region_file(region) or is_region_file(beside(region)) or region.lower().endswith("json")
+    )
     paths = ("input", "out", "data_dir", *(["region"] if is_file else []))
     return {name: beside(value) if name in paths else value for name, value in options.items()}
 

@@ -15,6 +15,7 @@ from zoneinfo import ZoneInfo
 from platformdirs import user_data_path
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
+from quakerate.catalog.places.spelling import folded
 from quakerate.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,17 +25,26 @@ if TYPE_CHECKING:
 USGS_URL = "https://earthquake.usgs.gov/fdsnws/event/1"
 DEFAULT_START = datetime(2000, 1, 1, tzinfo=UTC)
 NAMED_REGIONS = ("california", "california-relm", "all")
-AREA_OPTIONS = ("region", "bbox", "circle")
+AREA_OPTIONS = ("region", "bbox", "circle", "near")
+DEFAULT_RADIUS_KM = 100.0
 # What a study's next report is compared with. Each study that has used the folder has one.
 STUDY_STORE = ".quakerate-study-*.parquet"
 
 _MOVING_DAY = re.compile(r"today|-(\d{1,5})d", re.ASCII)
+# Without what would steer a terminal, reverse the rest of a sentence, or be refused by UTF-8 or XML.
+_TITLE = r"[^\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]{1,100}"
 _PARTS = {"bbox": "W,S,E,N", "circle": "LAT,LON,KM", "prior": "SHAPE,RATE"}
 
 
 def at_home(path: str | Path) -> Path:
     """Unlike `Path.expanduser`, this leaves a name such as ~old.csv alone."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def is_region_file(region: str) -> bool:
+    """A file comes before any place of its name, except `NAMED_REGIONS`."""
+    # Path.is_file raises where it may not look.
+    return region.lower() not in NAMED_REGIONS and os.path.isfile(at_home(region))  # noqa: PTH113
 
 
 class Study(BaseModel):
@@ -45,6 +55,9 @@ class Study(BaseModel):
     region: str | None = None
     bbox: tuple[float, float, float, float] | None = None
     circle: tuple[float, float, float] | None = None
+    near: str | None = None
+    radius: Annotated[float, Field(ge=0.01, le=10_000)] | None = None
+    title: str | None = None
     min_magnitude: Annotated[float, Field(ge=-3, le=10)] = 3.5
     # Text is a day that moves with the calendar, "today" or "-30d": `start_time` and `end_time` read it.
     start: datetime | str | None = None
@@ -67,10 +80,19 @@ class Study(BaseModel):
         from quakerate.catalog.places import regions
 
         if self.bbox:
-            return regions.bounding_box(*self.bbox)
-        if self.circle:
-            return regions.circle(*self.circle)
-        return regions.named_or_file(self.region or "california")
+            area = regions.bounding_box(*self.bbox)
+        elif self.circle:
+            area = regions.circle(*self.circle)
+        elif self.near:
+            area = regions.near(self.near, self.radius or DEFAULT_RADIUS_KM)
+        elif path := self.region_file():
+            area = regions.from_file(path)
+        else:
+            area = regions.named(self.region or "california")
+        return area.titled(self.title or area.name)
+
+    def region_file(self) -> Path | None:
+        return Path(self.region) if self.region and is_region_file(self.region) else None
 
     def start_time(self) -> datetime | None:
         return self._on_the_calendar(self.start)
@@ -151,14 +173,31 @@ class Study(BaseModel):
     @field_validator("region")
     @classmethod
     def _known_region(cls, region: str | None) -> str | None:
-        if region is not None and region.lower() in NAMED_REGIONS:
-            return region.lower()
-        # Path.is_file raises where it may not look.
-        if region is not None and not os.path.isfile(region := str(at_home(region))):  # noqa: PTH113
-            raise ValueError(
-                f"give {', '.join(NAMED_REGIONS)} or a readable GeoJSON file; or use --bbox or --circle"
-            )
-        return region
+        if region is None or region.lower() in NAMED_REGIONS:
+            return region and region.lower()
+        if is_region_file(region):
+            return str(at_home(region))
+        if folded(region).replace(" ", "-") in NAMED_REGIONS and "/" not in region:
+            return folded(region).replace(" ", "-")
+        from quakerate.catalog.places.atlas import territory_named
+
+        return "california" if territory_named(region).label == "California" else region
+
+    @field_validator("near")
+    @classmethod
+    def _known_town(cls, name: str | None) -> str | None:
+        if name is not None:
+            from quakerate.catalog.places.town_names import town_named
+
+            town_named(name)
+        return name
+
+    @field_validator("title")
+    @classmethod
+    def _one_short_line(cls, title: str | None) -> str | None:
+        if title is not None and not re.fullmatch(_TITLE, title := " ".join(title.split())):
+            raise ValueError("give the area's name in 1 to 100 characters, with no control characters")
+        return title
 
     @field_validator("bbox")
     @classmethod
@@ -211,6 +250,8 @@ class Study(BaseModel):
         chosen = [f"--{name}" for name in AREA_OPTIONS if getattr(self, name) is not None]
         if len(chosen) > 1:
             raise ValueError(f"{' and '.join(chosen)} each name the area: give only one")
+        if self.radius is not None and self.near is None:
+            raise ValueError("--radius is the distance from the town that --near names: give both")
         if (start := self.start_time()) and (end := self.end_time()) and start >= end:
             raise ValueError("--start must come before --end, which is exclusive")
         return self

@@ -11,6 +11,7 @@ import typer
 from typer import Option
 
 from quakerate import __version__
+from quakerate._prefect_env import tune_libraries
 from quakerate.errors import InputError, QuakerateError
 from quakerate.flows.cli.terminal import printable, say
 
@@ -28,9 +29,15 @@ app = typer.Typer(
 
 # Each field of Study: its placeholder and help. Study checks the values.
 _STUDY_OPTIONS = {
-    "region": ("NAME|FILE", "california (default), california-relm, all, or a GeoJSON file."),
+    "region": (
+        "NAME|FILE",
+        "A country, US state or county, california-relm, all, or a GeoJSON file. Default california.",
+    ),
     "bbox": ("W,S,E,N", "A box in degrees, in place of --region; 170,-25,-170,-10 crosses 180°."),
     "circle": ("LAT,LON,KM", "A circle, in place of --region."),
+    "near": ("TOWN", "The area around a town, in place of --region."),
+    "radius": ("KM", "The distance from that town. Default 100."),
+    "title": ("TEXT", "What the report calls the area, as in 'Earthquakes in TEXT'."),
     "min_magnitude": ("M", "The smallest magnitude that counts. Default 3.5."),
     "start": ("DATE", "Inclusive: a date in UTC, today or -30d. Default 2000-01-01, or the files' start."),
     "end": ("DATE", "Exclusive, and read as --start is. Default now, or where the files end."),
@@ -82,6 +89,7 @@ def study_command(command: Callable[..., None]) -> Callable[..., None]:
             )
         options = {name: values.pop(name) for name in _STUDY_OPTIONS if name in values}
         require_readable_settings()
+        tune_libraries()
         command(load_study(options, config), **values)
 
     run.__annotations__ = {each.name: each.annotation for each in (*own, *shared)}

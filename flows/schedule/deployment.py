@@ -4,7 +4,6 @@ import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, cast
 from uuid import UUID
 
@@ -23,7 +22,7 @@ from quakerate.flows.refresh import refresh, require_no_files
 from quakerate.flows.server import connected
 from quakerate.flows.server.settings import configured_url
 from quakerate.flows.server.timetable import Timetable
-from quakerate.study import NAMED_REGIONS, Study
+from quakerate.study import Study
 
 
 def deploy(study: Study, timetable: Timetable, *, work_pool: str) -> str:
@@ -63,8 +62,8 @@ def register(study: Study, timetable: Timetable, **options: Any) -> UUID:
     fields = study.model_dump(mode="json", exclude_defaults=True) | {"out": str(study.out.resolve())}
     if "data_dir" in fields:
         fields["data_dir"] = str(study.data_dir.resolve())
-    if study.region and study.region not in NAMED_REGIONS:
-        fields["region"] = str(Path(study.region).resolve())
+    if path := study.region_file():
+        fields["region"] = str(path.resolve())
     deployment = RunnerDeployment.from_flow(
         refresh,
         version=__version__,

@@ -5,7 +5,6 @@ from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from importlib import import_module
 from importlib.metadata import version
-from pathlib import Path
 
 from quakerate import __version__, core
 from quakerate.catalog.model import Footprint, Origin
@@ -13,7 +12,7 @@ from quakerate.options import SELECTION_OPTIONS, command_line
 from quakerate.sample.model import Sample
 
 LIBRARIES = ("numpy", "scipy", "pandas", "shapely", "prefect")
-_ANALYSIS_OPTIONS = ("timezone", "null_rate", "prior", "level", "seed", "date_order", "continuous")
+_ANALYSIS_OPTIONS = ("title", "timezone", "null_rate", "prior", "level", "seed", "date_order", "continuous")
 # The modules whose constants the report quotes.
 _QUOTED = {
     "findings.exponential": "estimation counts",
@@ -59,6 +58,7 @@ class Terms:
     start: datetime
     end: datetime
     region: str
+    extent: str
     window_days: float
     min_magnitude: float
     area: str
@@ -81,7 +81,7 @@ class Size:
 def describe_run(sample: Sample, stale_after: datetime | None) -> Run:
     catalog, study = sample.catalog, sample.study
     # A report gets passed on, so it names files without their folders.
-    public = study.model_copy(update={"region": study.region and Path(study.region).name})
+    public = study.model_copy(update={"region": path.name}) if (path := study.region_file()) else study
     fixed = public.model_copy(update={"start": study.start_time(), "end": study.end_time()})
     return Run(
         generated_at=datetime.now(UTC).replace(microsecond=0),
@@ -98,8 +98,14 @@ def describe_run(sample: Sample, stale_after: datetime | None) -> Run:
 
 
 def terms(sample: Sample) -> Terms:
-    as_in_sample = (getattr(sample, each.name) for each in fields(Terms)[3:])
-    return Terms(sample.window.start, sample.window.end, sample.region.kind, *as_in_sample)
+    as_in_sample = (getattr(sample, each.name) for each in fields(Terms)[4:])
+    return Terms(
+        sample.window.start,
+        sample.window.end,
+        sample.region.kind,
+        sample.region.extent if sample.has_locations else "",
+        *as_in_sample,
+    )
 
 
 def constants() -> Constants:

@@ -49,10 +49,12 @@ def observed(catalog: Catalog, study: Study, region: Region) -> Observed:
 
     area, whole_region, box = region.name, True, catalog.coverage.box
     if box is None:
-        area, whole_region = "the area of these files", False
+        area, whole_region = study.title or "the area of these files", False
         adjustments.append(
             Notice("no_coordinates", "The files have no coordinates, so no region was applied.")
         )
+    elif study.title and region.kind == "all":
+        whole_region = False
     elif catalog.kind == "files" and (share := region.share_inside(box)) < WHOLE_REGION_IN_FILES:
         area, whole_region = f"the part of {region.name} in these files", False
         if region.kind != "all":

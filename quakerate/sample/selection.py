@@ -108,7 +108,7 @@ def _other_types(types: pd.Series) -> str:
 def _elsewhere(catalog: Catalog) -> str:
     box = catalog.coverage.box
     where = f"The rows lie in {box_name(box)}. " if box and catalog.files else ""
-    return f"{where}Change --region, --bbox or --circle; --region all keeps all."
+    return f"{where}Change --region, --near, --bbox or --circle; --region all keeps all."
 
 
 def _apply(

@@ -10,9 +10,11 @@ import pandas as pd
 
 from quakerate.atomic import write_atomically
 from quakerate.catalog.checksum import checksum
+from quakerate.catalog.places.atlas import territory_named
+from quakerate.catalog.places.town_names import town_named
 from quakerate.catalog.usgs.store import Store, digest, list_stores, open_store, writing
 from quakerate.catalog.usgs.versions import CatalogVersions, record
-from quakerate.study import DEFAULT_START, NAMED_REGIONS, STUDY_STORE, Study
+from quakerate.study import DEFAULT_RADIUS_KM, DEFAULT_START, NAMED_REGIONS, STUDY_STORE, Study
 
 
 def next_store(study: Study, shared: Store, *, refreshed: bool) -> Store:
@@ -41,13 +43,21 @@ def keep_spare(study: Study, store: Store) -> None:
 
 def _name(study: Study) -> str:
     """From what selects the events, so that studies which share a folder stay apart."""
-    region = study.region or "california"
-    area = (
-        study.bbox or study.circle or (region if region in NAMED_REGIONS else Path(region).read_bytes().hex())
-    )
     # A day that moves stands as it was given, so that tomorrow's study is the same one.
-    selection = [study.usgs_url, area, study.min_magnitude, study.start or DEFAULT_START, study.end]
+    selection = [study.usgs_url, _area(study), study.min_magnitude, study.start or DEFAULT_START, study.end]
     return STUDY_STORE.replace("*", digest(json.dumps(selection, default=str)))
+
+
+def _area(study: Study) -> object:
+    """The same however a name was spelt, and whatever the title."""
+    if study.near:
+        town = town_named(study.near)
+        return town.latitude, town.longitude, study.radius or DEFAULT_RADIUS_KM
+    if path := study.region_file():
+        return path.read_bytes().hex()
+    if study.region and study.region not in NAMED_REGIONS:
+        return territory_named(study.region).label
+    return study.bbox or study.circle or study.region or "california"
 
 
 def _spare(study: Study) -> Path:

@@ -2,11 +2,11 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import shapely
@@ -14,7 +14,9 @@ from shapely.affinity import translate
 from shapely.geometry import shape
 from shapely.geometry.base import BaseGeometry
 
+from quakerate.catalog.places.atlas import STEPS_PER_DEGREE, territory_named
 from quakerate.catalog.places.geometry import WORLD, Box, distance_km
+from quakerate.catalog.places.town_names import town_named
 from quakerate.core import EARTH_RADIUS_KM, Bools, Floats
 from quakerate.errors import InputError
 
@@ -30,6 +32,15 @@ class Region:
     name: str
     box: Box
     outline: BaseGeometry
+    # Sentences on what counts as in it, where its name does not say.
+    extent: str = field(default="", kw_only=True)
+
+    def titled(self, title: str) -> Self:
+        """The same area under a name of the user's, which must not hide what was counted."""
+        if title == self.name:
+            return self
+        meaning = "all that the catalog holds" if self.kind == "all" else self.name
+        return replace(self, name=title, extent=f"Here, “{title}” means {meaning}. {self.extent}".strip())
 
     def contains(self, longitude: Floats, latitude: Floats) -> Bools:
         inside = self.box.contains(longitude, latitude)
@@ -57,12 +68,8 @@ class Circle(Region):
         return distance_km(self.longitude, self.latitude, longitude, latitude) <= self.radius_km
 
 
-def named_or_file(region: str) -> Region:
-    return _named(region) or _from_file(Path(region))
-
-
 @cache
-def _named(region: str) -> Region | None:
+def named(region: str) -> Region:
     if region == "all":
         return Region("all", "the world", WORLD, _rectangle(WORLD))
     if region == "california":
@@ -71,7 +78,20 @@ def _named(region: str) -> Region | None:
     if region == "california-relm":
         corners = np.loadtxt((_DATA / "relm_testing_polygon.txt").read_text().splitlines())
         return _from_polygons(region, "the RELM California region", [shapely.Polygon(corners)])
-    return None
+    territory = territory_named(region)
+    polygons = []
+    for longitudes, latitudes in zip(*territory.rings(), strict=True):
+        outer, *holes = (
+            np.transpose(ring) / STEPS_PER_DEGREE for ring in zip(longitudes, latitudes, strict=True)
+        )
+        polygons.append(shapely.Polygon(outer, holes))
+    return replace(_from_polygons(territory.kind, territory.phrase, polygons), extent=territory.extent)
+
+
+def near(name: str, radius_km: float) -> Region:
+    town = town_named(name)
+    around = circle(town.latitude, town.longitude, radius_km)
+    return replace(around, name=f"the area within {radius_km:,g} km of {town.label}")
 
 
 def bounding_box(west: float, south: float, east: float, north: float) -> Region:
@@ -101,13 +121,13 @@ def circle(latitude: float, longitude: float, radius_km: float) -> Region:
     return Circle("circle", name, Box(*outline.bounds), outline, latitude, longitude, radius_km)
 
 
-def _from_file(path: Path) -> Region:
+def from_file(path: Path) -> Region:
     try:
         document = json.loads(path.read_bytes())
         polygons = _polygons(document)
     except OSError as error:
         raise InputError(
-            f"--region {path}: {error.strerror}. Give california, california-relm, all or a GeoJSON file."
+            f"--region {path}: {error.strerror}. Give a name, or a readable GeoJSON file."
         ) from error
     except (ValueError, LookupError, TypeError, AttributeError, shapely.errors.ShapelyError) as error:
         raise InputError(f"--region {path} is not valid GeoJSON ({error}).") from error

@@ -9,7 +9,7 @@ import shapely
 from shapely.affinity import translate
 
 from quakerate.catalog.places.geometry import Box
-from quakerate.catalog.places.regions import named_or_file
+from quakerate.catalog.places.regions import named
 from quakerate.core import Floats
 
 _DATA = files("quakerate.data")
@@ -25,7 +25,7 @@ def land(view: Box) -> list[shapely.Geometry]:
         _rough_california, *neighbours = shapely.get_parts(
             shapely.from_geojson((_DATA / "basemap_outlines.geojson").read_bytes())
         )
-        return [*neighbours, named_or_file("california").outline]
+        return [*neighbours, named("california").outline]
     world = shapely.from_geojson(gzip.decompress((_DATA / "world_outlines.geojson.gz").read_bytes()))
     return list(shapely.get_parts(world))
 

@@ -18,7 +18,7 @@ def holds(region, *places):
 def from_geojson(tmp_path, document):
     path = tmp_path / "area.geojson"
     path.write_text(json.dumps(document), encoding="utf-8-sig")
-    return regions.named_or_file(str(path))
+    return regions.from_file(path)
 
 
 def square(west, south, east, north):
@@ -33,8 +33,8 @@ def test_the_state_leaves_out_offshore_faults_and_the_relm_region_holds_them():
         (-118.4, 33.38),
     )
     places = (los_angeles, reno, off_ferndale, catalina)
-    assert holds(regions.named_or_file("california"), *places) == [True, False, False, True]
-    assert holds(regions.named_or_file("california-relm"), *places) == [True] * 4
+    assert holds(regions.named("california"), *places) == [True, False, False, True]
+    assert holds(regions.named("california-relm"), *places) == [True] * 4
 
 
 def test_a_box_includes_its_edges_and_crosses_the_antimeridian():
