@@ -7,6 +7,7 @@ from quakerate.catalog.usgs.store import Store
 from quakerate.findings.model import analyse
 from quakerate.flows.server.engine import flow
 from quakerate.report import outputs
+from quakerate.site import name_of
 from quakerate.study import Study
 from quakerate.tasks.analyses import as_task
 from quakerate.tasks.catalog import load_catalog, select_events
@@ -27,7 +28,8 @@ def report(study: Study) -> Published:
 def build_report(study: Study, catalog: Catalog, store: Store | None) -> Published:
     """Call this inside a flow. `store` is the study's own, and is published with the report."""
     sample = select_events(catalog, study)
-    progress.info(f"Analysing {len(sample.events):,} earthquakes")
+    whose = f"{name}: " if (name := name_of(study)) else ""
+    progress.info(f"{whose}Analysing {len(sample.events):,} earthquakes")
     findings = analyse(sample, history=store.history if store else None, start=as_task)
-    progress.info("Writing the report")
+    progress.info(f"{whose}Writing the report")
     return publish_report(unsearched(findings), study.out, store)

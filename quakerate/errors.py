@@ -23,3 +23,9 @@ class NotEnoughData(InputError):
 
     def __str__(self) -> str:
         return f"This analysis needs {self.needs}."
+
+
+def cause_of(error: Exception) -> str:
+    """With its notes. An unforeseen error is named, since its text alone may say nothing."""
+    text = str(error) if isinstance(error, QuakerateError) else f"{type(error).__name__}: {error}"
+    return " ".join([text, *getattr(error, "__notes__", ())])

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from quakerate.catalog.scope import Scope
 
 USGS_URL = "https://earthquake.usgs.gov/fdsnws/event/1"
+ALERT_MAGNITUDE = 5.0
 DEFAULT_START = datetime(2000, 1, 1, tzinfo=UTC)
 NAMED_REGIONS = ("california", "california-relm", "all")
 AREA_OPTIONS = ("region", "bbox", "circle", "near")
@@ -75,6 +76,9 @@ class Study(BaseModel):
     out: Path = Path("report")
     data_dir: Path = Field(default_factory=lambda: user_data_path("quakerate", appauthor=False))
     usgs_url: str = USGS_URL
+
+    alert_magnitude: Annotated[float, Field(ge=-3, le=10)] = ALERT_MAGNITUDE
+    site_url: str | None = None
 
     def area(self) -> "Region":
         from quakerate.catalog.places import regions
@@ -245,6 +249,15 @@ class Study(BaseModel):
             raise ValueError("the report shows this URL, so it cannot hold a user name or password")
         return url.rstrip("/")
 
+    @field_validator("site_url")
+    @classmethod
+    def _a_public_address(cls, url: str | None) -> str | None:
+        if url is not None and not re.fullmatch(r"https?://[^\s/?#@]+(/[^\s?#]*)?", url):
+            raise ValueError(
+                "give the address at which --out is published, such as https://example.org/quakes"
+            )
+        return url and url.removesuffix("/index.html").rstrip("/")
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         chosen = [f"--{name}" for name in AREA_OPTIONS if getattr(self, name) is not None]
@@ -254,4 +267,6 @@ class Study(BaseModel):
             raise ValueError("--radius is the distance from the town that --near names: give both")
         if (start := self.start_time()) and (end := self.end_time()) and start >= end:
             raise ValueError("--start must come before --end, which is exclusive")
+        if ALERT_MAGNITUDE != self.alert_magnitude < round(self.min_magnitude - 1, 6):
+            raise ValueError("--alert-magnitude can be at most 1 below --min-magnitude: no less is fetched")
         return self

@@ -1,26 +1,28 @@
 """Getting a study's events."""
 
+import operator
+from pathlib import Path
+
 from quakerate.catalog.model import Catalog
+from quakerate.catalog.scope import Scope
 from quakerate.catalog.usgs.store import Store
 from quakerate.catalog.usgs.sync import sync
 from quakerate.sample.model import Sample
 from quakerate.sample.selection import select
-from quakerate.sample.source import find_source
-from quakerate.sample.study_store import next_store
+from quakerate.sample.source import Call, find_source
 from quakerate.study import Study
 from quakerate.tasks.step import step
 
 
 @step
-def load_catalog(study: Study) -> tuple[Catalog, Store | None]:
-    return find_source(study)
+def load_catalog(study: Study, call: Call = operator.call) -> tuple[Catalog, Store | None]:
+    return find_source(study, call)
 
 
 @step
-def fetch_catalog(study: Study, *, full: bool, accept_removals: bool) -> Store:
-    """The study's own store, brought up to date but not yet written."""
-    shared = sync(study.data_dir, study.usgs_url, study.scope(), full=full, accept_removals=accept_removals)
-    return next_store(study, shared, refreshed=True)
+def fetch_catalog(data_dir: Path, url: str, scope: Scope, *, full: bool, accept_removals: bool) -> Store:
+    """A shared store that holds the scope, brought up to date."""
+    return sync(data_dir, url, scope, full=full, accept_removals=accept_removals)
 
 
 @step

@@ -7,7 +7,10 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 # Each may import only those after it. Modules that are not named here come last.
-LAYERS = "__main__ flows tasks api notebook report findings seismicity inference sample options study catalog"
+LAYERS = (
+    "__main__ flows tasks api notebook alerts report findings seismicity inference sample options site study "
+    "catalog"
+)
 # Where each may be imported.
 HOMES = {
     "prefect": ("flows/", "tasks/"),

@@ -12,11 +12,12 @@ from typer import Option
 
 from quakerate import __version__
 from quakerate._prefect_env import tune_libraries
-from quakerate.errors import InputError, QuakerateError
+from quakerate.errors import InputError, QuakerateError, cause_of
 from quakerate.flows.cli.terminal import printable, say
 
 if TYPE_CHECKING:
     from quakerate.flows.server.timetable import Timetable
+    from quakerate.site import Site
     from quakerate.study import Study
 
 app = typer.Typer(
@@ -52,7 +53,9 @@ _STUDY_OPTIONS = {
     "out": ("DIR", "Where the report goes. Default report/."),
     "data_dir": ("DIR", "Where downloaded catalogs are kept. Default: your data folder."),
     "usgs_url": ("URL", "The event service's base URL. Default: USGS's."),
-    "config": ("FILE", "A TOML file whose keys are named as these options."),
+    "alert_magnitude": ("M", "A refresh tells of new earthquakes from this size. Default 5."),
+    "site_url": ("URL", "Where --out is published, so that alerts can link to it."),
+    "config": ("FILE", "A TOML file whose keys are named as these options. It may hold several studies."),
 }
 _NOT_TEXT: dict[str, Any] = {"input": list[str], "continuous": bool, "config": Path}
 
@@ -111,19 +114,19 @@ def _quakerate(
 
 
 @study_command
-def report(study: "Study") -> None:
+def report(subject: "Study | Site") -> None:
     """Write the report, with no network.
 
     It reads the --input files, else the stored catalog, else the bundled sample of 2020.
     """
     from quakerate.flows.cli.once import run_once
 
-    run_once(study)
+    run_once(subject)
 
 
 @study_command
 def refresh(
-    study: "Study",
+    subject: "Study | Site",
     *,
     full: Annotated[bool, Option("--full", help="List the whole catalog again.")] = False,
     accept_removals: Annotated[
@@ -133,12 +136,12 @@ def refresh(
     """Bring the stored catalog up to date from USGS, then write the report."""
     from quakerate.flows.cli.once import run_once
 
-    run_once(study, refresh_with={"full": full, "accept_removals": accept_removals})
+    run_once(subject, refresh_with={"full": full, "accept_removals": accept_removals})
 
 
 @study_command
 def serve(
-    study: "Study",
+    subject: "Study | Site",
     *,
     cron: Cron = DAILY,
     port: Annotated[
@@ -146,28 +149,41 @@ def serve(
     ] = None,
 ) -> None:
     """Refresh now, and then on a schedule until stopped."""
-    timetable = _timetable(cron, study.timezone)
+    timetable = _timetable(cron, subject.timezone)
     from quakerate.flows.schedule.serve import serve
 
-    serve(study, timetable, port=port, say=say)
+    serve(subject, timetable, port=port, say=say)
 
 
 @study_command
 def deploy(
-    study: "Study",
+    subject: "Study | Site",
     *,
     work_pool: Annotated[str, Option(metavar="NAME", help="The work pool whose workers run the refreshes.")],
     cron: Cron = DAILY,
 ) -> None:
     """Schedule the refresh on a work pool of your own Prefect server."""
-    timetable = _timetable(cron, study.timezone)
+    timetable = _timetable(cron, subject.timezone)
     from quakerate.flows.schedule.deployment import deploy
     from quakerate.flows.server.timetable import shown
 
-    name = deploy(study, timetable, work_pool=work_pool)
+    name = deploy(subject, timetable, work_pool=work_pool)
     say(f"Deployed {name}; its first run is due at {shown(timetable.next_time())}.")
-    say(f"Its workers write the report to {study.out.resolve()}")
+    say(f"Its workers write the report to {subject.out.resolve()}")
+    say("They send alerts to the addresses in their own QUAKERATE_NOTIFY.")
     say(f"To run it now:  prefect deployment run '{name}'")
+
+
+@app.command()
+def notify(
+    test: Annotated[bool, Option("--test", help="Send a trial message to each address.")] = False,
+) -> None:
+    """Try the addresses in QUAKERATE_NOTIFY, to which a refresh sends its alerts."""
+    from quakerate.alerts.addresses import send_trial
+
+    if not test:
+        raise InputError("Add --test to send a trial. Alerts themselves are sent by `quakerate refresh`.")
+    send_trial(say)
 
 
 def _timetable(cron: str, timezone: str) -> "Timetable":
@@ -183,5 +199,5 @@ def main() -> None:
     try:
         app(prog_name="quakerate")
     except QuakerateError as error:
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        print(f"Error: {printable(cause_of(error))}", file=sys.stderr)
         sys.exit(error.exit_status)

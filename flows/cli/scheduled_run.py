@@ -6,8 +6,8 @@ from contextlib import nullcontext
 from uuid import UUID
 
 from quakerate._prefect_env import tune_for_a_run
-from quakerate.errors import QuakerateError
-from quakerate.flows.cli.announcements import one_line
+from quakerate.errors import QuakerateError, cause_of
+from quakerate.flows.cli.announcements import one_line, site_line, told
 from quakerate.flows.cli.terminal import showing_progress
 from quakerate.flows.server import connected
 from quakerate.flows.server.children import when_parent_ends
@@ -17,13 +17,24 @@ def main() -> None:
     tune_for_a_run()
     try:
         with connected(), showing_progress() if "--progress" in sys.argv else nullcontext():
-            from quakerate.flows.refresh import refresh
-            from quakerate.flows.server.engine import execute
-
-            when_parent_ends(lambda: os._exit(1))
-            print(f"Completed: {one_line(execute(refresh, UUID(sys.argv[1])))}")
+            print(_outcome())
     except QuakerateError as error:
-        print(f"Failed: {error}")
+        print(f"Failed: {cause_of(error)}")
+
+
+def _outcome() -> str:
+    from quakerate.flows.refresh import refresh
+    from quakerate.flows.server.engine import execute
+    from quakerate.flows.site import StudiesFailed, refresh_site
+
+    when_parent_ends(lambda: os._exit(1))
+    run_id = UUID(sys.argv[1])
+    if "--site" not in sys.argv:
+        return f"Completed: {one_line(execute(refresh, run_id))}"
+    try:
+        return f"Completed: {site_line(execute(refresh_site, run_id))}"
+    except StudiesFailed as error:
+        return f"Failed: {error}{told(error.published)}"
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from typing import Any, cast
 from uuid import UUID
 
 from httpx import HTTPError
-from prefect import get_client
+from prefect import Flow, get_client
 from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
 from prefect.deployments.runner import DeploymentApplyError, RunnerDeployment
 from prefect.exceptions import ObjectNotFound
@@ -22,18 +22,20 @@ from quakerate.flows.refresh import refresh, require_no_files
 from quakerate.flows.server import connected
 from quakerate.flows.server.settings import configured_url
 from quakerate.flows.server.timetable import Timetable
+from quakerate.flows.site import refresh_site
+from quakerate.site import Site, studies_of
 from quakerate.study import Study
 
 
-def deploy(study: Study, timetable: Timetable, *, work_pool: str) -> str:
+def deploy(subject: Study | Site, timetable: Timetable, *, work_pool: str) -> str:
     """Schedule the refresh on a work pool. Returns the name by which Prefect's commands know it."""
-    require_refreshable(study)
+    require_refreshable(subject)
     if not (url := configured_url()):
         raise InputError(
             "A work pool belongs to a Prefect server, and none is configured. Set PREFECT_API_URL, or use "
             "`quakerate serve`, which needs none."
         )
-    name = deployment_name(study, work_pool)
+    name = deployment_name(subject, work_pool)
     with connected(), refusals_explained(), get_client(sync_client=True) as client:
         try:
             client.read_work_pool(work_pool)
@@ -43,7 +45,7 @@ def deploy(study: Study, timetable: Timetable, *, work_pool: str) -> str:
                 f"`prefect work-pool create {work_pool} --type process`."
             ) from error
         register(
-            study,
+            subject,
             timetable,
             name=name,
             work_pool_name=work_pool,
@@ -53,23 +55,17 @@ def deploy(study: Study, timetable: Timetable, *, work_pool: str) -> str:
                 limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW
             ),
         )
-    return f"{refresh.name}/{name}"
+    return f"{_flow_of(subject).name}/{name}"
 
 
-def register(study: Study, timetable: Timetable, **options: Any) -> UUID:
+def register(subject: Study | Site, timetable: Timetable, **options: Any) -> UUID:
     """Create the deployment, or replace that of the same name."""
-    # With absolute paths, since a run starts in another folder.
-    fields = study.model_dump(mode="json", exclude_defaults=True) | {"out": str(study.out.resolve())}
-    if "data_dir" in fields:
-        fields["data_dir"] = str(study.data_dir.resolve())
-    if path := study.region_file():
-        fields["region"] = str(path.resolve())
     deployment = RunnerDeployment.from_flow(
-        refresh,
+        _flow_of(subject),
         version=__version__,
         # By module, so that an installed package will do and no code is copied.
         entrypoint_type=EntrypointType.MODULE_PATH,
-        parameters={"study": fields},
+        parameters=_parameters(subject),
         schedule=Cron(timetable.cron, timezone=timetable.timezone),
         paused=False,
         **options,
@@ -77,17 +73,39 @@ def register(study: Study, timetable: Timetable, **options: Any) -> UUID:
     return cast(UUID, deployment.apply())
 
 
-def deployment_name(study: Study, place: str) -> str:
+def _flow_of(subject: Study | Site) -> Flow[..., Any]:
+    return refresh_site if isinstance(subject, Site) else refresh
+
+
+def _parameters(subject: Study | Site) -> dict[str, Any]:
+    if isinstance(subject, Study):
+        return {"study": _fields(subject)}
+    paths = {"out": str(subject.out.resolve()), "studies": list(map(_fields, subject.studies))}
+    return {"site": subject.model_dump(mode="json") | paths}
+
+
+def _fields(study: Study) -> dict[str, Any]:
+    # With absolute paths, since a run starts in another folder.
+    fields = study.model_dump(mode="json", exclude_defaults=True) | {"out": str(study.out.resolve())}
+    if "data_dir" in fields:
+        fields["data_dir"] = str(study.data_dir.resolve())
+    if path := study.region_file():
+        fields["region"] = str(path.resolve())
+    return fields
+
+
+def deployment_name(subject: Study | Site, place: str) -> str:
     """The same for one report folder in one place, so that starting again replaces the deployment."""
-    folder = study.out.resolve()
+    folder = subject.out.resolve()
     digest = hashlib.sha256(os.fsencode(f"{place}:{folder}")).hexdigest()[:6]
     return "".join(letter if letter.isalnum() else "-" for letter in f"{folder.name}-{digest}")
 
 
-def require_refreshable(study: Study) -> None:
+def require_refreshable(subject: Study | Site) -> None:
     """Mistakes that would fail every run are refused before anything starts."""
-    require_no_files(study)
-    study.scope()
+    for study in studies_of(subject):
+        require_no_files(study)
+        study.scope()
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Any
 from uuid import UUID
 
 from httpx import HTTPError
@@ -38,6 +39,7 @@ class Runner:
     client: SyncPrefectClient
     deployment_id: UUID
     own: PrivateServer | None
+    is_site: bool
 
     def claim(self) -> UUID | None:
         """The run to do now, if any."""
@@ -52,6 +54,7 @@ class Runner:
     def execute(self, run_id: UUID, *, show_progress: bool) -> str:
         """How it ended. It has a process of its own, so that neither its crash nor its memory outlives it."""
         arguments = ["quakerate.flows.cli.scheduled_run", str(run_id), *["--progress"] * show_progress]
+        arguments += ["--site"] * self.is_site
         if self.own:
             settings = {"PREFECT_API_URL": self.own.url(), "PREFECT_API_AUTH_STRING": self.own.secret}
         else:
@@ -67,9 +70,13 @@ class Runner:
 
     def close_unfinished(self, message: str) -> None:
         """Runs whose process is gone would otherwise show as running for ever."""
-        states = {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}
-        unfinished = {"deployment_id": {"any_": [self.deployment_id]}, "state": states}
+        self._close({"deployment_id": {"any_": [self.deployment_id]}}, message)
+
+    def _close(self, chosen: dict[str, Any], message: str) -> None:
+        unfinished = chosen | {"state": {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}}
         for run in self.client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(unfinished)):
+            if self.is_site:
+                self._close({"parent_flow_run_id": {"any_": [run.id]}}, message)
             final = Cancelled if run.state and run.state.is_cancelling() else Crashed
             self.client.set_flow_run_state(run.id, final(message=message), force=True)
 

@@ -29,35 +29,38 @@ from quakerate.flows.server.private import STOP_SECONDS
 from quakerate.flows.server.settings import configured_url
 from quakerate.flows.server.timetable import Timetable, shown
 from quakerate.report import outputs
+from quakerate.site import Site
 from quakerate.study import Study
 
 PORT = 4200
 
 
-def serve(study: Study, timetable: Timetable, *, port: int | None, say: Callable[[str], None]) -> None:
-    require_refreshable(study)
-    outputs.prepare(study.out)
+def serve(
+    subject: Study | Site, timetable: Timetable, *, port: int | None, say: Callable[[str], None]
+) -> None:
+    require_refreshable(subject)
+    outputs.prepare(subject.out)
     with suppress(KeyboardInterrupt), refusals_explained(), ExitStack() as stack:
         for number in (signal.SIGINT, signal.SIGTERM):
             stack.callback(signal.signal, number, signal.signal(number, _interrupt))
         try:
-            stack.enter_context(FileLock(study.out / ".quakerate-serve.lock", timeout=0))
+            stack.enter_context(FileLock(subject.out / ".quakerate-serve.lock", timeout=0))
         except Timeout as error:
             raise InputError(
-                f"Another `quakerate serve` is writing to {study.out}. Stop it, or give another --out."
+                f"Another `quakerate serve` is writing to {subject.out}. Stop it, or give another --out."
             ) from error
         url = configured_url()
         if url and port:
             raise InputError(f"--port has no use with the configured Prefect server, {url}. Leave it out.")
         # A container's host name changes, and its history must not.
-        name = deployment_name(study, socket.gethostname() if url else "")
-        history = study.data_dir.resolve() / f"serve-{name}"
+        name = deployment_name(subject, socket.gethostname() if url else "")
+        history = subject.data_dir.resolve() / f"serve-{name}"
         own = None if url else stack.enter_context(server_with_history(history, port or PORT))
         stack.enter_context(connected(own))
         client = stack.enter_context(get_client(sync_client=True))
-        runner = Runner(client, register(study, timetable, name=name), own)
+        runner = Runner(client, register(subject, timetable, name=name), own, isinstance(subject, Site))
         stack.callback(_leave, runner)
-        say(f"Report:      {(study.out / 'index.html').resolve()}")
+        say(f"Report:      {(subject.out / 'index.html').resolve()}")
         say(f"Prefect UI:  {own.url().removesuffix('/api') if own else get_current_settings().ui_url}")
         if own:
             say(f"Password in: {history / PASSWORD_FILE}")

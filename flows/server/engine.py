@@ -26,9 +26,8 @@ class _PrivateFlow(Flow[P, R]):
 def flow(function: Callable[P, R]) -> Flow[P, R]:
     # Few threads, since tasks share the interpreter: more would add memory and no speed.
     threads: Any = ThreadPoolTaskRunner(max_workers=4)
-    return _PrivateFlow(
-        function, name=f"quakerate-{function.__name__}", persist_result=False, task_runner=threads
-    )
+    name = f"quakerate-{function.__name__.replace('_', '-')}"
+    return _PrivateFlow(function, name=name, persist_result=False, task_runner=threads)
 
 
 def execute(flow: Flow[Any, R], run_id: UUID) -> R:

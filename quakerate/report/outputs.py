@@ -1,11 +1,11 @@
 """The output folder. Each file in it is always whole, and no one else's file is ever replaced."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from quakerate.atomic import stage, staging_name
+from quakerate.atomic import stage, staging_name, write_atomically
 from quakerate.errors import InputError, QuakerateError
 from quakerate.locks import locked
 from quakerate.study import STUDY_STORE
@@ -48,15 +48,30 @@ def prepare(folder: Path, inputs: Sequence[Path] = ()) -> None:
         raise InputError(f"--out {folder}: {cause}. Give a folder that you can write to.") from error
 
 
+def publish_overview(folder: Path, render: Callable[[], bytes]) -> Path:
+    """Rendered under the lock, so that of two runs the later writes what the later reports say."""
+    with _writing(folder):
+        # With the first of the `OUTPUTS` staged, `_settle` drops a page that a killed run left half written.
+        stage(folder / "events.csv", b"")
+        write_atomically(folder / "index.html", render())
+    return (folder / "index.html").resolve()
+
+
 def publish(folder: Path, files: Mapping[str, bytes]) -> None:
     """`files` holds the `OUTPUTS` and, for a stored catalog, the study's store, which goes last."""
     names = [*OUTPUTS, *(files.keys() - OUTPUTS.keys())]
+    with _writing(folder):
+        for name in names:
+            stage(folder / name, files[name])
+        for name in names:
+            staging_name(folder / name).replace(folder / name)
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
     try:
         with _exclusive(folder):
-            for name in names:
-                stage(folder / name, files[name])
-            for name in names:
-                staging_name(folder / name).replace(folder / name)
+            yield
     except OSError as error:
         raise QuakerateError(
             f"Cannot write the report to {folder}: {error.strerror}. Make room there, or use another --out."
@@ -95,11 +110,14 @@ def _settle(folder: Path) -> None:
 
 def _refuse_foreign_files(folder: Path) -> None:
     for name, beginning in OUTPUTS.items():
-        path = folder / name
-        if path.exists():
-            with path.open("rb") as file:
-                if not re.match(beginning, file.read(1000)):
-                    raise InputError(
-                        f"{path} is not as quakerate writes it, and the report would replace it. "
-                        "Move it, or give another folder with --out."
-                    )
+        refuse_foreign_file(folder / name, beginning)
+
+
+def refuse_foreign_file(path: Path, beginning: bytes) -> None:
+    if path.exists():
+        with path.open("rb") as file:
+            if not re.match(beginning, file.read(1000)):
+                raise InputError(
+                    f"{path} is not as quakerate writes it, and the report would replace it. "
+                    "Move it, or give another folder with --out."
+                )

@@ -1,5 +1,9 @@
 """Which catalog answers a study when there is no network: its files, else a store, else the sample."""
 
+import operator
+from collections.abc import Callable
+from typing import Any
+
 from quakerate.catalog.bundled import SAMPLE_COVERAGE, sample_catalog
 from quakerate.catalog.files.reading import read_catalog
 from quakerate.catalog.model import Catalog, Period
@@ -13,6 +17,9 @@ from quakerate.study import Study
 
 WHOLE_REGION = 0.999
 
+# Calls a reader with its arguments. That of a site remembers the result, for the other studies.
+Call = Callable[..., Any]
+
 
 def find_catalog(study: Study) -> tuple[Catalog, CatalogVersions | None]:
     """The catalog and, if it is a stored one, the study's history of refreshes."""
@@ -20,15 +27,15 @@ def find_catalog(study: Study) -> tuple[Catalog, CatalogVersions | None]:
     return catalog, store.history if store else None
 
 
-def find_source(study: Study) -> tuple[Catalog, Store | None]:
+def find_source(study: Study, call: Call = operator.call) -> tuple[Catalog, Store | None]:
     """The catalog and, if it is a stored one, the study's own store, to be published with its report."""
     if study.input:
-        return read_catalog(*study.input, date_order=study.date_order), None
+        return call(read_catalog, *study.input, date_order=study.date_order), None
 
     region, start, scope = study.area(), study.start_or_default(), study.scope()
     for info in list_stores(study.data_dir, study.usgs_url, scope):
         if info.scope.holds(scope):
-            store = next_store(study, open_store(info.path), refreshed=False)
+            store = next_store(study, call(open_store, info.path), refreshed=False)
             return store.catalog(), store
 
     def reaches(box: Box | None, period: Period) -> bool:
@@ -44,7 +51,7 @@ def find_source(study: Study) -> tuple[Catalog, Store | None]:
             f"Get it with: {refresh_command(study)}"
         )
     if reaches(SAMPLE_COVERAGE.box, SAMPLE_COVERAGE.period):
-        return sample_catalog(), None
+        return call(sample_catalog), None
     raise InputError(
         f"No stored catalog covers {region.name} in this window, and the bundled sample holds only "
         f"California in 2020. Give a file with --input, or get the catalog with: {refresh_command(study)}"

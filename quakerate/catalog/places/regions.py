@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
@@ -21,6 +22,8 @@ from quakerate.core import EARTH_RADIUS_KM, Bools, Floats
 from quakerate.errors import InputError
 
 _DATA = files("quakerate.data")
+# GEOS builds a prepared outline's index as it is used, with no lock, and studies share outlines.
+_INDEXING = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +48,10 @@ class Region:
     def contains(self, longitude: Floats, latitude: Floats) -> Bools:
         inside = self.box.contains(longitude, latitude)
         if self.kind not in ("all", "bbox"):
-            shapely.prepare(self.outline)
             east = self.box.unwrap(longitude[inside])
-            inside[inside] = shapely.intersects_xy(self.outline, east, latitude[inside])
+            with _INDEXING:
+                shapely.prepare(self.outline)
+                inside[inside] = shapely.intersects_xy(self.outline, east, latitude[inside])
         return inside
 
     def share_inside(self, box: Box) -> float:

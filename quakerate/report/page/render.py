@@ -95,7 +95,7 @@ def page(
 ) -> str:
     """The whole of index.html. `runtime` is the script that draws the charts."""
     jinja, contents = environment(), contents or Contents()
-    theme = f"const THEME = {_asset('chart_theme.json').decode()};"
+    theme = f"const THEME = {asset('chart_theme.json').decode()};"
 
     def render(name: str) -> Markup:
         context = {"r": results, "name": name, "charts": charts(name), "contents": contents}
@@ -106,19 +106,19 @@ def page(
         r=results,
         render=render,
         contents=contents,
-        style=Markup(_asset("report.css").decode()),
-        math_font=base64.b64encode(_asset("math.woff2")).decode(),
+        style=Markup(asset("report.css").decode()),
+        math_font=base64.b64encode(asset("math.woff2")).decode(),
         runtime=Markup(runtime),
-        script=Markup(theme + "".join(_asset(name).decode() for name in ("page.js", "zoom.js", "charts.js"))),
+        script=Markup(theme + "".join(asset(name).decode() for name in ("page.js", "zoom.js", "charts.js"))),
         packed={name: _packed(data) for name, data in downloads.items() if len(data) <= MAX_PACKED_BYTES},
     )
 
 
 def card(results: Tree) -> str:
     """The whole of card.html."""
-    style = Markup((_asset("report.css") + _asset("card.css")).decode())
+    style = Markup((asset("report.css") + asset("card.css")).decode())
     template = environment().get_template("card.html")
-    return template.render(r=results, style=style, script=Markup(_asset("card.js").decode()))
+    return template.render(r=results, style=style, script=Markup(asset("card.js").decode()))
 
 
 def _zoned(say: Callable[[str, str], str]) -> Callable[..., str]:
@@ -131,7 +131,7 @@ def _zoned(say: Callable[[str, str], str]) -> Callable[..., str]:
     return in_zone
 
 
-def _asset(name: str) -> bytes:
+def asset(name: str) -> bytes:
     return (_TEMPLATES / "static" / name).read_bytes()
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from quakerate.alerts.telling import LEDGER
 from quakerate.catalog.usgs.store import encode_table, open_store, read_table, store_path
 from quakerate.errors import InputError, QuakerateError
 from quakerate.findings.declustering import decluster_by_windows
@@ -21,7 +22,7 @@ from quakerate.sample.selection import select
 from quakerate.sample.source import find_catalog
 from quakerate.sample.study_store import next_store
 from quakerate.study import Study
-from quakerate.tasks import catalog, publish
+from quakerate.tasks import catalog, notify, publish
 from support.mirror import SCOPE, Mirror
 from support.reports import Report
 from support.standin_events import DAY_MS, Event, milliseconds, read_events
@@ -63,6 +64,8 @@ def desk(service, tmp_path, monkeypatch):
     for task in (catalog.load_catalog, catalog.select_events, publish.publish_report):
         monkeypatch.setattr(report_flow, task.fn.__name__, task.fn)
     monkeypatch.setattr(refresh_flow, "fetch_catalog", catalog.fetch_catalog.fn)
+    monkeypatch.setattr(refresh_flow, "notify", notify.notify.fn)
+    monkeypatch.setattr(refresh_flow, "unsearched", lambda value: value)
     monkeypatch.setattr(report_flow, "as_task", at_once)
     monkeypatch.setattr(report_flow, "unsearched", lambda value: value)
     monkeypatch.setattr("quakerate.report.files.charts_of", lambda *_: {})
@@ -213,7 +216,9 @@ def test_a_full_disk_at_any_write_loses_no_change(desk, monkeypatch, writes, opt
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     def published():
-        return {path.name: path.read_bytes() for path in (desk.folder / "report").iterdir()}
+        # The record of alerts counts the failure.
+        paths = set((desk.folder / "report").iterdir()) - {desk.folder / "report" / LEDGER}
+        return {path.name: path.read_bytes() for path in paths}
 
     desk.refresh()
     before = published()
