@@ -46,6 +46,7 @@ from quakerate.notebook.figures import Figure as Figure
 from quakerate.notebook.figures import figures as figures
 from quakerate.notebook.reports import analyse as analyse
 from quakerate.notebook.reports import write_report as write_report
+from quakerate.notebook.space_time import fit_space_time as fit_space_time
 from quakerate.notebook.subsets import subset as subset
 from quakerate.sample.model import Sample as Sample
 from quakerate.sample.selection import select as select
