@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from quakerate.core import Floats
+from quakerate.core import DAYS_PER_YEAR, Floats
 from quakerate.seismicity.space_time.history import History, Singles
 from quakerate.seismicity.space_time.neighbours import earlier_neighbours
 
@@ -14,6 +14,7 @@ FEATURES = (
     "constant",
     "floor",  # the catalog's, which lets one prior serve local and global networks
     "depth",
+    "record",  # the catalog's age: in a longer record, every event has more and nearer neighbours
     "magnitude",  # above the floor
     "large",  # the part of the magnitude that is more than 2 above the floor
     "spacing",  # the distance to the third-nearest earlier event
@@ -22,9 +23,12 @@ FEATURES = (
     "parent_age",  # the time since them
     "crowding",  # the same rate, were all events of one size: how productive the sequence has proved
     "missed",  # how far above the floor the network is blind, just after a large event
+    "parent_distance",  # the distance to the events behind the plain rate
+    "usual_activity",  # the activity that earlier events nearby had: whether this place has sequences
+    "usual_distance",  # their distance to their parents: how tight its sequences, and how sharp the network
 )
 # Those that a simulated event takes from its parent as they are, and those that describe its past.
-INHERITED, PAST = slice(0, 3), slice(5, None)
+INHERITED, PAST = slice(0, 4), slice(6, None)
 
 _EVENTS_AT_ONCE = 1024
 # Depths are often guessed, so only differences beyond this separate events.
@@ -44,13 +48,14 @@ class Described:
     @classmethod
     def of(cls, history: History) -> Self:
         neighbours = earlier_neighbours(history)
-        features = np.empty((len(FEATURES), len(history)), np.float32)
+        features = np.zeros((len(FEATURES), len(history)), np.float32)
         features[0], features[1] = 1, np.clip(history.floor, 2, 5) - 3.5
         features[2] = np.log(np.maximum(history.depth_km, _DEPTH_ERROR_KM) / _DEPTH_ERROR_KM)
-        features[3:5] = size_features(history.magnitudes - history.floor)
+        features[3] = np.log1p((history.days - history.origin) / DAYS_PER_YEAR) - 2
+        features[INHERITED.stop : PAST.start] = size_features(history.magnitudes - history.floor)
         for first in range(0, len(history), _EVENTS_AT_ONCE):
             rows = slice(first, first + _EVENTS_AT_ONCE)
-            features[PAST, rows] = _past(history, first, neighbours[rows])
+            _describe_past(history, rows, neighbours[rows], features)
         return cls(history, features, neighbours)
 
 
@@ -58,8 +63,9 @@ def size_features(excess: Floats) -> Floats:
     return np.array([excess - 0.5, np.maximum(excess - 2, 0)])
 
 
-def _past(history: History, first: int, neighbours: NDArray[np.int32]) -> Singles:
-    own, earlier = first + np.arange(len(neighbours)), np.ascontiguousarray(neighbours.T, np.int64)
+def _describe_past(history: History, rows: slice, neighbours: NDArray[np.int32], features: Singles) -> None:
+    """Fills in these events' features. Those of the events before them are there already."""
+    own, earlier = rows.start + np.arange(len(neighbours)), np.ascontiguousarray(neighbours.T, np.int64)
     lag, km2 = history.separation(own, earlier)
     lag = np.maximum(lag, 0) + np.float32(1e-4)
     apart = np.abs(history.depth_km[own] - history.depth_km.take(earlier)).astype(np.float32)
@@ -86,5 +92,13 @@ def _past(history: History, first: int, neighbours: NDArray[np.int32]) -> Single
         ((rates * log_lag).sum(axis=0) + 8 * _NOTHING) / total / 4,
         (np.log(plain(4 * usual_km2).sum(axis=0) * usual_km2 + _NOTHING) + 4) / 4,
         np.maximum(blind.max(axis=0), 0),
+        ((rates * np.log(km2)).sum(axis=0) + 12 * _NOTHING) / total / 3 - 1,
     ]
-    return np.asarray(np.clip(past, -3, 3), np.float32)
+    features[PAST.start : -2, rows] = np.clip(past, -3, 3)
+
+    nearness = (earlier >= 0) / np.sqrt(1 + km2 / (25 * usual_km2))
+    activity, distance = (features[FEATURES.index(name)].take(earlier) for name in ("activity", "parent_distance"))
+    features[-2, rows] = (nearness * activity).sum(axis=0) / (nearness.sum(axis=0) + 1)
+    # Only an event that had a parent tells how far from theirs events fall.
+    nearness *= np.clip(activity + 0.5, 0, 1)
+    features[-1, rows] = (nearness * distance).sum(axis=0) / (nearness.sum(axis=0) + 0.1)

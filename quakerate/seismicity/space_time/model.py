@@ -37,7 +37,7 @@ from quakerate.seismicity.space_time.parameters import SHAPE, Parameters
 
 _PAIRS_AT_ONCE = 16_384
 # The past of an event far from all others, in the order of FEATURES.
-_LONE_PAST = np.array([2.5, -2.5, -0.5, 1.5, -2.5, 0.0])
+_LONE_PAST = np.array([2.5, -2.5, -0.5, 1.5, -2.5, 0.0, 2.0, 0.0, 0.0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +85,8 @@ class SpaceTimeModel:
     def lone_features(self, excess: Floats) -> Singles:
         """Of events of the uniform rate, from their magnitudes above the floor."""
         features = np.empty((SHAPE[2], excess.size), np.float32)
-        features[INHERITED] = self.described.features[INHERITED, :1]
+        latest = self.described.features[INHERITED, : max(self.history.count_before(self.end), 1)][:, -100:]
+        features[INHERITED] = np.median(latest, axis=1, keepdims=True)
         features[INHERITED.stop : PAST.start] = size_features(excess)
         features[PAST] = _LONE_PAST[:, None]
         return features
