@@ -1,7 +1,7 @@
 """The space-time model on the EarthquakeNPP benchmark (Stockman, Lawson and Werner, arXiv 2410.08226).
 
-    python benchmarks/space_time.py --validate    scores the last training years, to choose settings on
-    python benchmarks/space_time.py               scores the test periods
+python benchmarks/space_time.py --validate    scores the last training years, to choose settings on
+python benchmarks/space_time.py               scores the test periods
 """
 
 import argparse
@@ -66,8 +66,8 @@ def run(name, validate):
         score = model.score(catalog, start=start, end=end, whole_plane=whole_plane)
         ours = score.temporal_by_event + score.spatial_by_event
         line = (
-            f"  over the {'plane' if whole_plane else 'region'}: temporal {score.temporal:.3f}, spatial "
-            f"{score.spatial:.3f}, total {score.total:.3f}; {score.expected:.0f} expected, {score.n_events} seen"
+            f"  {'plane' if whole_plane else 'region'}: temporal {score.temporal:.3f}, spatial "
+            f"{score.spatial:.3f}, sum {score.total:.3f}; expected {score.expected:.0f} of {score.n_events}"
         )
         if name == "ComCat":
             table = pd.read_csv(DATA / file)

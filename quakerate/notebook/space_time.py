@@ -36,7 +36,9 @@ class SpaceTimeFit:
     # The last catalog that it was given, since a series of maps asks about one catalog many times.
     _last: list[tuple[Sample, SpaceTimeModel]] = field(default_factory=list, repr=False)
 
-    def score(self, catalog: Catalog, *, start: Moment, end: Moment, whole_plane: bool = False) -> scoring.Score:
+    def score(
+        self, catalog: Catalog, *, start: Moment, end: Moment, whole_plane: bool = False
+    ) -> scoring.Score:
         """The log-likelihood per event from `start` to `end`, each event given all of those before it.
 
         The rate is integrated over the region, or with `whole_plane` over everywhere, which scores lower.
@@ -69,8 +71,8 @@ class SpaceTimeFit:
                 )
             if catalog.coverage.lowest_magnitude > self.trigger_magnitude:
                 raise InputError(
-                    f"The model learned from magnitude {self.trigger_magnitude:g} up, and this catalog starts "
-                    f"at {catalog.coverage.lowest_magnitude:g}. Fit it to a catalog like this one."
+                    f"The model learned from magnitude {self.trigger_magnitude:g} up, and this catalog "
+                    f"starts at {catalog.coverage.lowest_magnitude:g}. Fit it to a catalog like this one."
                 )
             described = Described.of(history_of(sample, self.trigger_magnitude))
             self._last[:] = [(sample, replace(self.model, described=described))]
@@ -104,5 +106,7 @@ def _day(sample: Sample, value: Moment, name: str) -> float:
     if not isinstance(moment, pd.Timestamp):
         raise InputError(f"{name} must be a date or a time, such as '2020-01-31T12:00'; got {value!r}.")
     if moment < sample.history_start.floor("D"):
-        raise InputError(f"{name}, {value}, is before the model's history starts, {sample.history_start.date()}.")
+        raise InputError(
+            f"{name}, {value}, is before the model's history starts, {sample.history_start.date()}."
+        )
     return (moment - sample.window.start) / DAY

@@ -97,7 +97,9 @@ def _describe_past(history: History, rows: slice, neighbours: NDArray[np.int32],
     features[PAST.start : -2, rows] = np.clip(past, -3, 3)
 
     nearness = (earlier >= 0) / np.sqrt(1 + km2 / (25 * usual_km2))
-    activity, distance = (features[FEATURES.index(name)].take(earlier) for name in ("activity", "parent_distance"))
+    activity, distance = (
+        features[FEATURES.index(name)].take(earlier) for name in ("activity", "parent_distance")
+    )
     features[-2, rows] = (nearness * activity).sum(axis=0) / (nearness.sum(axis=0) + 1)
     # Only an event that had a parent tells how far from theirs events fall.
     nearness *= np.clip(activity + 0.5, 0, 1)
