@@ -20,25 +20,25 @@ def etas(model, years=25):
     return draw
 
 
-def swarms(rng):
-    """Two swarms a year, of geometric size with mean 20, each fading over about 60 days."""
-    starts = rng.uniform(-5 * YEAR, 25 * YEAR, rng.poisson(60))
-    days = np.repeat(starts, rng.geometric(1 / 20, starts.size))
-    days += rng.exponential(60, days.size)
-    return days[(days >= 0) & (days < 25 * YEAR)], 25 * YEAR, 40 / YEAR
+def swarms(rng, *, yearly=2, size=20, fading_days=60, years=25):
+    """Swarms of geometric size, each fading exponentially."""
+    starts = rng.uniform(-5 * YEAR, years * YEAR, rng.poisson(yearly * (years + 5)))
+    days = np.repeat(starts, rng.geometric(1 / size, starts.size))
+    days += rng.exponential(fading_days, days.size)
+    return days[(days >= 0) & (days < years * YEAR)], years * YEAR, yearly * size / YEAR
 
 
-def wandering(rng, *, spread, memory):
-    """Poisson within each year, around 100; the log of the yearly rate is a stationary AR(1)."""
+def wandering(rng, *, spread, memory, yearly=100, years=25):
+    """Poisson within each year; the log of the yearly rate is a stationary AR(1)."""
     logs = [rng.normal()]
-    for _ in range(24):
+    for _ in range(years - 1):
         logs.append(memory * logs[-1] + np.sqrt(1 - memory**2) * rng.normal())
-    years = np.repeat(np.arange(25), rng.poisson(100 * np.exp(spread * np.array(logs) - spread**2 / 2)))
-    return (years + rng.random(years.size)) * YEAR, 25 * YEAR, 100 / YEAR
+    year = np.repeat(np.arange(years), rng.poisson(yearly * np.exp(spread * np.array(logs) - spread**2 / 2)))
+    return (year + rng.random(year.size)) * YEAR, years * YEAR, yearly / YEAR
 
 
-# Each row is a simulator and a confidence level. The method was chosen on the settings of "main" and
-# "design", with other seeds; the "held-out" ones played no part in choosing it.
+# Each row is a simulator and a confidence level. The method was chosen on all but the "held-out" settings,
+# with other seeds. Those were written down first, and played no part in choosing it.
 STUDIES = {
     "main": {
         "Poisson": (etas(POISSON), 0.95),
@@ -54,7 +54,7 @@ STUDIES = {
         "n 0.6, α 2.1, 5 years": (etas(SEVERE, 5), 0.95),
         "n 0.6, α 2.1, 1 year": (etas(SEVERE, 1), 0.95),
     },
-    "held-out-etas": {
+    "hard-etas": {
         "n 0.55, α 2.0, b 1.1, c 0.0015, p 1.08": (
             etas(Clustered(0.55, 2.0, b_value=1.1, c=0.0015, p=1.08, magnitude_range=4.5)),
             0.95,
@@ -65,7 +65,7 @@ STUDIES = {
         "n 0.8, α 1.6, p 0.95": (etas(Clustered(0.8, 1.6, p=0.95)), 0.95),
         "n 0.6, α 2.1, range 5": (etas(replace(SEVERE, magnitude_range=5)), 0.95),
     },
-    "held-out-other": {
+    "hard-other": {
         "Poisson, 18 events": (etas(replace(POISSON, mu=0.002)), 0.95),
         "Poisson, μ 5, 3 years": (etas(replace(POISSON, mu=5), 3), 0.95),
         "Swarms": (swarms, 0.95),
@@ -73,6 +73,33 @@ STUDIES = {
         "Rate varies 30%, correlation 0.7": (partial(wandering, spread=0.3, memory=0.7), 0.95),
         "n 0.6, α 2.0, level 0.80": (etas(Clustered(0.6, 2.0)), 0.8),
         "n 0.6, α 2.0, level 0.99": (etas(Clustered(0.6, 2.0)), 0.99),
+    },
+    "held-out": {
+        "n 0.25, α 1.2, μ 0.2, 20 years": (etas(Clustered(0.25, 1.2, mu=0.2), 20), 0.95),
+        "n 0.4, α 0.8, p 1.2, μ 0.05, 35 years": (etas(Clustered(0.4, 0.8, mu=0.05, p=1.2), 35), 0.95),
+        "n 0.45, α 1.4, c 0.02, 15 years": (etas(Clustered(0.45, 1.4, c=0.02), 15), 0.95),
+        "n 0.75, α 1.7, p 1.0, 30 years": (etas(Clustered(0.75, 1.7, p=1.0), 30), 0.95),
+        "n 0.85, α 1.2, p 1.05, μ 0.04": (etas(Clustered(0.85, 1.2, mu=0.04, p=1.05)), 0.95),
+        "n 0.5, α 2.2, range 4.5, 18 years": (etas(Clustered(0.5, 2.2, magnitude_range=4.5), 18), 0.95),
+        "n 0.65, α 1.9, b 0.9, μ 0.03, 40 years": (
+            etas(Clustered(0.65, 1.9, mu=0.03, b_value=0.9), 40),
+            0.95,
+        ),
+        "n 0.55, α 1.9, μ 0.3, 3 years": (etas(Clustered(0.55, 1.9, mu=0.3), 3), 0.95),
+        "n 0.5, α 1.8, range 3, μ 0.004": (etas(Clustered(0.5, 1.8, mu=0.004, magnitude_range=3)), 0.95),
+        "Poisson, μ 0.02, 8 years": (etas(replace(POISSON, mu=0.02), 8), 0.95),
+        "Rare swarms of 60, 20 years": (
+            partial(swarms, yearly=0.5, size=60, fading_days=150, years=20),
+            0.95,
+        ),
+        "Rate varies 20%, correlation 0.5, 15 years": (
+            partial(wandering, spread=0.2, memory=0.5, yearly=60, years=15),
+            0.95,
+        ),
+        "Rate varies 40%, correlation 0.8, 40 years": (
+            partial(wandering, spread=0.4, memory=0.8, yearly=30, years=40),
+            0.95,
+        ),
     },
 }
 

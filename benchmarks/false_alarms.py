@@ -22,6 +22,14 @@ STATIONARY = {
     "Branching 0.6, α 2.1, 800 km": SpaceTime(0.6, 2.1),
     "Branching 0.6, α 2.1, 100 km": SpaceTime(0.6, 2.1, side_km=100),
 }
+# Written down before the method was chosen, in which they played no part. Each has its length in years.
+HELD_OUT = {
+    "Branching 0.7, α 1.9, p 1.2, 300 km, 15 years": (SpaceTime(0.7, 1.9, p=1.2, side_km=300), 15),
+    "Branching 0.75, α 1.6, p 1.0, 500 km": (SpaceTime(0.75, 1.6, mu=0.06, p=1.0, side_km=500), 25),
+    "Branching 0.5, α 2.3, 50 km, 40 years": (SpaceTime(0.5, 2.3, mu=0.02, side_km=50), 40),
+    "Branching 0.55, α 2.0, wide, 6 years": (SpaceTime(0.55, 2.0, mu=0.3, side_km=1500, spread_km=2), 6),
+    "Branching 0.4, α 1.0, sparse, 200 km": (SpaceTime(0.4, 1.0, mu=0.01, c=0.05, side_km=200), 25),
+}
 
 
 def row(name, outcomes):
