@@ -24,7 +24,7 @@ _QUOTED = {
     "seismicity.gaps": "exponential_check laws",
     "seismicity.magnitudes": "b_value completeness",
     "seismicity.years": "busy_places",
-    "seismicity.rate": "change_point recent window_rate",
+    "seismicity.rate": "change_point periods recent window_rate",
 }
 
 Constants = dict[str, dict[str, float | tuple[float, ...]]]

@@ -103,7 +103,7 @@ def run_analyses(sample: Sample, history: CatalogVersions | None, start: Start) 
     wait = start(fit.time_the_wait, sample, laws())
     sizes = start(magnitudes.study_magnitudes, sample, rate, windows())()
     years = start(this_year.compare_years, sample, windows())
-    change = start(rate_change.judge_change, sample, windows(), check(), sizes.incomplete)
+    change = start(rate_change.judge_change, sample, windows(), sizes.incomplete)
     ahead = start(forecast.look_ahead, sample, check(), etas(), backtest())
     mainshocks = start(declustering.compare_declustering, sample, windows(), neighbours())
 

@@ -33,6 +33,11 @@ def _mainshock_days(sample: Sample) -> Floats:
     return sample.days[found.is_mainshock]
 
 
+def _mainshock_days_if_located(sample: Sample) -> Floats | None:
+    found = if_available(declustering.decluster_by_windows(sample))
+    return sample.days[found.is_mainshock] if found else None
+
+
 def _rate(sample: Sample) -> WindowRate:
     return fit.measure_rate(sample, fit.check_fit(sample))
 
@@ -55,8 +60,6 @@ def _claim(sample: Sample) -> float:
 
 _USUAL: Getters = {
     **_columns(lambda sample: sample.events),
-    "all_days": lambda sample: sample.days,
-    "mainshock_days": _mainshock_days,
     "gaps": lambda sample: sample.gaps,
     "window_days": lambda sample: sample.window_days,
     "end": lambda sample: sample.window_days,
@@ -89,6 +92,11 @@ _SPECIAL: Mapping[str, Getters] = {
     "completeness": _ALL_MAGNITUDES,
     "compare_gap_laws": {"gaps": fit.spread_gaps},
     "lindley_paradox": {"null_rate": lambda sample: sample.null_rate},
+    "judge_rate_change": {
+        "mainshock_days": _mainshock_days_if_located,
+        "all_days": _TRIGGERS["days"],
+        "magnitudes": _TRIGGERS["magnitudes"],
+    },
     "recent_change": {"days": _mainshock_days},
     # The study's prior is about all events.
     "change_point": {"days": _mainshock_days, "prior": lambda _: None},

@@ -25,7 +25,7 @@ R = TypeVar("R", covariant=True)
 
 # A sample was cut to these, so other values would describe other data.
 _OF_THE_DATA = ("window_days", "min_magnitude", "longitude", "latitude")
-_ALIASES = {"ArrayLike": ArrayLike, "Floats": Floats, "Ints": Ints}
+_ALIASES = {"ArrayLike | None": ArrayLike | None, "ArrayLike": ArrayLike, "Floats": Floats, "Ints": Ints}
 
 
 class Labelled(Protocol[P, R]):

@@ -115,7 +115,10 @@ def test_without_coordinates_the_magnitudes_still_run():
     results, text = report(make_sample(steady(), window_days=3650, located=False))
     assert results["declustering"]["gardner_knopoff"]["n_mainshocks"] is None
     assert results["magnitudes"]["b_value"] == pytest.approx(1, abs=0.15)
-    assert results["rate_change"]["verdict"] == "cannot_tell"
+    assert (results["rate_change"]["verdict"], results["rate_change"]["counted"]) == (
+        "no_change",
+        "earthquake",
+    )
     assert "Declustering needs latitudes and longitudes" in text
 
 

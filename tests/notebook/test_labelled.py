@@ -1,6 +1,6 @@
 import inspect
 import pickle
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from operator import attrgetter
 
 import numpy as np
@@ -61,7 +61,10 @@ def test_intervals_and_clusters_are_the_reports(sample, findings):
 def test_a_change_of_rate_is_judged_on_the_reports_mainshocks():
     long = make_sample(np.sort(np.random.default_rng(1).uniform(0, 4000, 120)), window_days=4000)
     reported = qr.analyse(long).rate_change
-    assert_same(qr.judge_rate_change(long), reported)
+    mine = qr.judge_rate_change(long)
+    assert_same(replace(mine, periods=()), replace(reported, periods=()))
+    for pair in zip(mine.periods, reported.periods, strict=True):
+        assert_same(*pair)
     assert_same(qr.recent_change(long), reported.recent)
     assert_same(qr.change_point(long), reported.change_point)
 

@@ -75,7 +75,7 @@ def test_the_reference_study(reference_report):
     assert results["declustering"]["gardner_knopoff"]["n_mainshocks"] == 910
     assert all(reduce(dict.get, key.split("."), results) is not None for key in FIXED_KEYS)
     for words in (
-        "About 93 a year.",
+        "About 93 earthquakes a year reach M3.5 or more in California (offshore left out).",
         "about 36 a year",
         "does not hold",
         "No sign of a change",
@@ -90,7 +90,7 @@ def test_the_reference_study(reference_report):
 
 def test_the_sample_is_too_short_for_the_long_run(sample_report):
     check_page(sample_report)
-    assert "in this period" in sample_report.first_screen
+    assert "2020 to 31 December 2020." in sample_report.first_screen
     assert "long-run" not in sample_report.text
     assert "These data cannot tell" in sample_report.first_screen
 
@@ -100,8 +100,8 @@ def test_where_one_sequence_dominates_the_mainshocks_lead(make_report, shared):
         input=shared / "catalogs" / "california", circle="35.7,-117.55,30", start="2000-01-01"
     )
     check_page(report)
-    assert "One sequence dominates. Without aftershocks" in report.first_screen
-    assert "The rate of mainshocks could be" in report.first_screen
+    assert "About one mainshock every 1.6 years" in report.first_screen
+    assert "could be from one mainshock every" in report.first_screen
 
 
 def test_the_day_after_a_large_earthquake_is_no_ordinary_week(make_report, shared):
@@ -131,15 +131,15 @@ def test_a_doubled_rate_is_reported(simulated):
     rng = np.random.default_rng(2)
     extra = 11 * YEAR + poisson_days(rng, rate=0.15, window_days=YEAR)
     days = np.concatenate([poisson_days(rng, rate=0.15, window_days=12 * YEAR), extra])
-    assert "busier than usual" in simulated(days).first_screen
+    assert "rose around" in simulated(days).first_screen
 
 
-def test_a_lasting_change_is_named_beside_an_ordinary_year(simulated):
+def test_after_a_lasting_change_the_present_rate_leads(simulated):
     rng = np.random.default_rng(4)
     later = 3 * YEAR + poisson_days(rng, rate=0.12, window_days=17 * YEAR)
     report = simulated(np.concatenate([[0], poisson_days(rng, rate=0.01, window_days=3 * YEAR), later]))
-    assert "No sign of a change in the last year" in report.first_screen
-    assert "not steady: the recorded rate rose around 200" in report.first_screen
+    assert re.search(r"About 4\d earthquakes a year have reached .* since \w+ 200[23]", report.first_screen)
+    assert "rose around" in report.first_screen
     assert "long-run" not in report.first_screen
 
 
@@ -154,12 +154,12 @@ def test_a_two_column_file_says_what_needs_a_location(simulated):
 
 def test_rare_events_are_put_as_years_between_them(simulated):
     report = simulated(np.array([0, 2.5, 3, 9, 15]) * YEAR)
-    assert "About one every 3 years." in report.first_screen
+    assert "About one earthquake every 3 years reaches" in report.first_screen
 
 
 def test_a_week_of_data_gives_no_yearly_rate(simulated):
     report = simulated(np.linspace(0, 7, 70), study={"level": 0.8, "null_rate": 10})
-    assert "About 10 a day in this period." in report.first_screen
+    assert "About 10 earthquakes a day reached" in report.first_screen
     assert "more evenly spaced" in report.first_screen
     assert "80% interval" in report.first_screen
     assert " a year" not in report.first_screen

@@ -31,7 +31,8 @@ class Located:
         mainshock = self.declustered(gardner_knopoff) == np.arange(self.days.size)
         return judge_rate_change(
             self.days[inside & mainshock],
-            self.days[inside],
+            self.days,
+            magnitudes=self.magnitudes,
             window_days=self.window_days,
             rng=np.random.default_rng(rng),
         )

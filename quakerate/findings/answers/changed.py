@@ -1,52 +1,112 @@
-"""Has it changed?"""
+"""Has it changed? The story of the rate where it has, and else the verdict on the last year."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
+from quakerate.core import DAYS_PER_YEAR
 from quakerate.findings import wording as say
-from quakerate.findings.answers.told import CANNOT_TELL, Told
+from quakerate.findings.answers.how_often import Paces
+from quakerate.findings.answers.told import CANNOT_TELL, Told, month, place
+from quakerate.findings.magnitudes import TICK
+from quakerate.findings.rate_change import DatedPeriod
 from quakerate.findings.wiring import Results
 from quakerate.seismicity.rate.recent import RECENT_DAYS
 
+_LAST_YEAR = f"The last {RECENT_DAYS} days had"
+_PROVISIONAL = "Recent records are provisional, and an unusual year does not predict a large earthquake."
+
 
 def changed(r: Results) -> Told:
-    claim, *details = _sentences(r)
-    return Told(claim, " ".join(details), "rate_change", "The comparison")
+    change = r.rate_change
+    events = f"{say.magnitude(r.study.min_magnitude)}+ earthquakes in {place(r)}"
+    if change.present:
+        bold, then = _story(r), _then_and_now(r)
+        claim = f"The {'' if then else 'underlying '}rate of {events} {bold}{then}."
+        return Told(claim, " ".join(_about_the_periods(r)), "rate_change-periods", "The periods", bold)
+
+    year = f"year to {say.date(r.study.end - TICK, r.study.timezone)}"
+    if change.verdict == "cannot_tell":
+        bold = CANNOT_TELL.removesuffix(".")
+        claim = f"{bold} whether the rate of {events} has changed."
+    elif change.verdict == "no_change":
+        bold = f"{'Aftershocks aside, no' if change.busy_year_count else 'No'} sign of a change"
+        claim = f"{bold} in the rate of {events} in the {year}."
+    else:
+        bold = f"{'busier' if change.verdict == 'higher' else 'quieter'} than usual"
+        claim = f"The {year} was {bold} for {events}, aftershocks aside."
+    target = "rate_change" if change.needs else "rate_change-recent"
+    return Told(claim, " ".join(_about_the_last_year(r)), target, "The comparison", bold)
 
 
-def _sentences(r: Results) -> Iterator[str]:
-    change, last_year = r.rate_change, f"The last {RECENT_DAYS} days had"
+def _story(r: Results) -> str:
+    """Steps the same way are one rise or fall: "rose from 2009, peaked in 2015, then fell"."""
+    runs = [list(run) for _, run in groupby(r.rate_change.periods[1:], key=lambda period: period.change)]
+    first, last = runs[0][0], runs[-1][0]
+    if len(runs) > 2:
+        return f"has gone up and down, and last {last.change} around {runs[-1][-1].start.year}"
+    if len(runs) == 1:
+        steps = f"in steps from {first.start.year}" if len(runs[0]) > 1 else f"around {month(first.start)}"
+        return f"{first.change} {steps}"
+    if first.change == "rose" and (peak := _peak(r, runs[0][-1])):
+        return f"rose from {first.start.year}, peaked in {peak[0]}, then fell"
+    return f"{first.change} around {first.start.year}, then {last.change} around {last.start.year}"
+
+
+def _peak(r: Results, period: DatedPeriod) -> tuple[int, int] | None:
+    """The calendar year with the most earthquakes, and their number, if it belongs to this period."""
+    calendar, most = r.data.calendar, max(r.data.counts)
+    at = list(r.data.counts).index(most)
+    start, end = calendar.edges[at], calendar.edges[at + 1]
+    return (
+        (start.year, most) if calendar.unit == "year" and start < period.end and end > period.start else None
+    )
+
+
+def _then_and_now(r: Results) -> str:
+    """Empty where one sequence hides the change from the rate of all earthquakes."""
+    *earlier, before, now = r.rate_change.periods
+    paces = Paces(r)
+    if paces.dominated or (now.rate > before.rate) != (now.change == "rose"):
+        return ""
+    pace = f"about {paces.now.words()}" if now.rate else "none"
+    return f", to {pace} since {now.start.year}" if earlier else f", from {_yearly(before)} a year to {pace}"
+
+
+def _yearly(period: DatedPeriod) -> str:
+    return say.sig(period.rate * DAYS_PER_YEAR, 2)
+
+
+def _about_the_periods(r: Results) -> Iterator[str]:
+    change = r.rate_change
+    busiest = max(change.periods, key=lambda period: period.rate)
+    if busiest is not change.periods[-1]:
+        yield f"From {busiest.start.year} to {busiest.end.year} there were about {_yearly(busiest)} a year."
+    if len(change.periods) > 2 and (peak := _peak(r, busiest)):
+        yield f"The busiest year, {peak[0]}, had {say.fixed(peak[1])}."
+    if not change.earlier_shift:
+        yield from _about_the_last_year(r)
+    yield "Chance and aftershocks seldom make such a change, but a change in the recording can."
+
+
+def _about_the_last_year(r: Results) -> Iterator[str]:
+    change = r.rate_change
     steady, busy = change.verdict == "no_change", say.plural(change.busy_year_count or 0, "earthquake")
-    no = "Aftershocks aside, no" if change.busy_year_count else "No"
-    yield {
-        "no_change": f"{no} sign of a change in the last year.",
-        "higher": "The last year was busier than usual.",
-        "lower": "The last year was quieter than usual.",
-        "cannot_tell": CANNOT_TELL,
-    }[change.verdict]
     if change.reason or not change.recent:
         yield {
             "incomplete": "Where a catalog misses events, a change in the instruments looks like a "
             "change in the earth.",
-            "declustering": "The mainshocks suggest a change, but the way that aftershocks are "
-            "removed may have made it.",
-            "sequence": f"{last_year} {busy}, more than usual, but most belong to sequences, "
+            "declustering": "The last year’s count of mainshocks is unusual, but aftershocks, or the way "
+            "that they are removed, may have made it so.",
+            "sequence": f"{_LAST_YEAR} {busy}, more than usual, but most belong to sequences, "
             "which hide the underlying rate.",
         }.get(str(change.reason), f"A test needs {change.needs}.")
         return
     recent, but = change.recent, f"{busy} but " if steady and change.busy_year_count else ""
     hidden = ", though so few could hide a doubling" if recent.could_hide_doubling else ""
+    chance = "within chance" if recent.verdict == "no_change" else "clustering can explain that"
     yield (
-        f"{last_year} {but}{say.plural(recent.recent_count, 'mainshock')}, against an earlier average of "
-        f"{say.average(recent.expected_count)}{f': within chance{hidden}' if steady else ''}."
+        f"{_LAST_YEAR} {but}{say.plural(recent.recent_count, change.counted)}, against an earlier average of "
+        f"{say.average(recent.expected_count)}{f': {chance}{hidden}' if steady else ''}."
     )
-    jump = change.change_point.change if change.change_point else None
-    if change.earlier_shift and jump and change.change_dates:
-        way = "rose" if jump.rate_after > jump.rate_before else "fell"
-        yield (
-            f"{'But the' if steady else 'The'} earlier years were not steady: the recorded rate "
-            f"{way} around {change.change_dates['mode'].year}."
-        )
-    elif change.verdict == "higher" and r.forecast.during_sequence:
-        yield "Some may be aftershocks that pass for mainshocks."
     if not steady:
-        yield "Recent records are provisional, and an unusual year does not predict a large earthquake."
+        yield _PROVISIONAL

@@ -35,6 +35,7 @@ class FirstScreen:
     last_day: datetime
     # Each answer as the page shows it, by its key.
     told: dict[str, Told]
+    rates: tuple[how_often.RateRow, ...]
     # Where the data end during a sequence that the leading forecast ignores.
     sequence: str | None
 
@@ -52,4 +53,6 @@ def answer(results: Results) -> tuple[Answers, FirstScreen]:
             told["how_often"], claim="The data span under an hour, too little for a rate."
         )
     claims = {key: each.claim.replace("\u00a0", " ") for key, each in told.items()}
-    return Answers(**claims), FirstScreen(results.study.end - TICK, told, what_next.sequence(results))
+    return Answers(**claims), FirstScreen(
+        results.study.end - TICK, told, how_often.rate_rows(results), what_next.sequence(results)
+    )

@@ -74,12 +74,12 @@ def recent_change(days: ArrayLike, *, window_days: float, level: float = 0.95) -
     )
 
 
-def long_enough(days: ArrayLike, window_days: float) -> Floats:
+def long_enough(days: ArrayLike, window_days: float, noun: str = "mainshocks") -> Floats:
     """The sorted times, where they can show a change of rate."""
     times = as_times(days, window_days)
     if window_days < MIN_YEARS * RECENT_DAYS:
         whole = min(round(window_days), MIN_YEARS * RECENT_DAYS - 1)
         length = f"{whole:,} days" if whole > 1 else "under 2 days"
         raise NotEnoughData(f"a window of at least {MIN_YEARS} years; this study has {length}")
-    require(times.size, MIN_EVENTS, "mainshocks")
+    require(times.size, MIN_EVENTS, noun)
     return times

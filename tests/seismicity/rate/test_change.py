@@ -7,7 +7,6 @@ from scipy import integrate, stats
 
 from quakerate.core import Gamma
 from quakerate.errors import NotEnoughData
-from quakerate.seismicity.gaps.exponential_check import check_exponential
 from quakerate.seismicity.rate.change_point import change_point
 from quakerate.seismicity.rate.recent import recent_change
 from quakerate.seismicity.rate.verdict import judge_rate_change
@@ -150,18 +149,17 @@ def test_a_year_that_a_sequence_filled_is_not_called_quiet():
     assert (found.verdict, found.reason, found.busy_year_count) == ("cannot_tell", "sequence", 300)
 
 
-def test_a_check_at_hand_decides_whether_the_events_are_independent():
-    rng, steady = np.random.default_rng(0), np.linspace(1, 7299, 800)
-    passed = check_exponential(rng.uniform(0, 7300, 800), window_days=7300, rng=rng)
-    # A new check would reject events so evenly spaced.
-    for check, reason in ((None, None), (passed, "declustering")):
-        assert (
-            judge_rate_change(steady[:-40], steady, window_days=7300, rng=rng, check=check).reason == reason
-        )
+def test_a_change_that_only_the_mainshocks_show_is_withheld():
+    rng = np.random.default_rng(0)
+    days = poisson_days(rng, rate=0.1, window_days=7300)
+    found = judge_rate_change(days[:-60], days, window_days=7300, rng=rng)
+    assert (found.recent.verdict, found.verdict, found.reason) == ("lower", "cannot_tell", "declustering")
+    assert found.date_withheld and found.change_point.change is None and len(found.periods) == 1
 
 
-def test_a_shift_needs_all_events_to_move_with_the_mainshocks():
+def test_a_sequence_does_not_hide_a_fall_of_the_underlying_rate():
     mainshocks = np.concatenate([np.linspace(1, 5000, 500), np.linspace(5020, 7299, 60)])
-    assert judged(mainshocks, []).earlier_shift
-    hole = judged(mainshocks, np.linspace(6000, 6010, 300))
-    assert hole.change_point.change and not hole.earlier_shift
+    found = judged(mainshocks, np.linspace(6000, 6010, 300))
+    before, after = found.periods
+    assert found.earlier_shift and after.change == "fell" and after.rate > before.rate
+    assert after.start_days == pytest.approx(5000, abs=62)

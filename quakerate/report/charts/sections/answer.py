@@ -7,13 +7,20 @@ from quakerate.core import Floats, Ints
 from quakerate.findings.model import Findings
 from quakerate.findings.unavailable import Unavailable
 from quakerate.findings.wording import level, magnitude
-from quakerate.report.charts.layers import DATE, Align, Axis, Chart, Colour, band, bars, chart, note, rule
+from quakerate.report.charts.layers import DATE, Align, Axis, Chart, Colour, band, bars, chart, line, note
 
 
 def headline(findings: Findings) -> tuple[Ints | None, Floats]:
-    """The mainshocks of each period, and a whole period's average count with the ends of its range."""
-    periods, rate, found = findings.data.calendar, findings.rate, findings.declustering
-    averages = periods.unit_days * np.array([rate.rate, rate.interval.low, rate.interval.high])
+    """For each bar: its mainshocks, and a whole bar's average count with the ends of its range.
+
+    Where the rate has changed, the average is that at the bar's middle, and only the present one has a range.
+    """
+    periods, steps, found = findings.data.calendar, findings.rate_change.periods, findings.declustering
+    middles = periods.edges[:-1] + (periods.edges[1:] - periods.edges[:-1]) / 2
+    step = pd.DatetimeIndex([each.end for each in steps]).searchsorted(middles)
+    ends = (findings.rate_change.present or findings.rate).interval
+    rates = [(each.rate, np.nan, np.nan) for each in steps[:-1]] + [(steps[-1].rate, ends.low, ends.high)]
+    averages = periods.unit_days * np.array(rates)[step].T
     if isinstance(found, Unavailable):
         return None, averages
     return periods.count(findings.analysed.days[found.gardner_knopoff.is_mainshock]), averages
@@ -22,14 +29,17 @@ def headline(findings: Findings) -> tuple[Ints | None, Floats]:
 def charts(findings: Findings) -> dict[str, Chart]:
     sample, periods = findings.analysed, findings.data.calendar
     counts, edges = np.array(findings.data.counts), periods.edges
-    mainshocks, (average, low, high) = headline(findings)
+    mainshocks, ranges = headline(findings)
+    steps, (low, high) = findings.rate_change.periods, ranges[1:, -1]
+    bounds = pd.DatetimeIndex([*(step.start for step in steps), steps[-1].end])
+    averages = [periods.unit_days * step.rate for step in (*steps, steps[-1])]
     layers = [
-        band(edges[[0, -1]], low, high, colour=Colour.ROBUST, label=f"Its {level(sample.level)} range"),
+        band(bounds[-2:], low, high, colour=Colour.ROBUST, label=f"Its {level(sample.level)} range"),
         bars(edges, counts, label="All earthquakes", opacity=0.75),
     ]
     if mainshocks is not None:
         layers.append(bars(edges, mainshocks, colour=Colour.MAINSHOCKS, label="Mainshocks", opacity=1))
-    layers.append(rule(y=average, colour=Colour.ROBUST, label="Average", dashed=False))
+    layers.append(line(bounds, averages, colour=Colour.ROBUST, label="Average", step=True))
 
     largest = sample.events.iloc[int(np.argmax(sample.magnitudes))]
     period = int(edges.searchsorted(largest["time"], side="right")) - 1

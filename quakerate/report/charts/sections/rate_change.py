@@ -1,4 +1,4 @@
-"""Has the rate of mainshocks changed: in the last year, or at any time?"""
+"""Has the underlying rate changed: in the last year, or at any time?"""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from quakerate.core import Floats
 from quakerate.findings.model import Findings
 from quakerate.findings.unavailable import Unavailable
 from quakerate.inference.periods import counts_per_period
-from quakerate.report.charts.layers import DATE, Axis, Chart, Colour, bars, chart, ranges, rule
+from quakerate.report.charts.layers import DATE, Axis, Chart, Colour, bars, chart, line, ranges, rule
 from quakerate.report.charts.running_count import dates, running_counts
 from quakerate.sample.model import Sample
 from quakerate.seismicity.rate.change_point import ChangePoint
@@ -16,17 +16,27 @@ from quakerate.seismicity.rate.verdict import RateChange
 
 def charts(findings: Findings) -> dict[str, Chart]:
     sample, result, found = findings.analysed, findings.rate_change, findings.declustering
-    if result.needs or isinstance(found, Unavailable):
+    if result.needs:
         return {}
-    days = sample.days[found.gardner_knopoff.is_mainshock]
+    days = sample.days if isinstance(found, Unavailable) else sample.days[found.gardner_knopoff.is_mainshock]
     drawn = {"years": _years(sample, days, result)}
     if point := result.change_point:
-        marks = [rule(x=dates(sample, [point.change.days]), label="Likeliest date")] if point.change else []
-        curves = [(days, Colour.MAINSHOCKS, "Mainshocks")]
-        drawn["running"] = running_counts(sample, curves, *marks, noun="Mainshocks", steady=True)
+        drawn["running"] = _running(sample, days, result)
         if point.change:
             drawn["when"] = _when(sample, point)
     return drawn
+
+
+def _running(sample: Sample, days: Floats, result: RateChange) -> Chart:
+    edges, noun = [0, *(period.end_days for period in result.periods)], f"{result.counted.capitalize()}s"
+    counts = np.searchsorted(days, edges, side="right")
+    return running_counts(
+        sample,
+        [(days, Colour.MAINSHOCKS, noun)],
+        line(dates(sample, edges), counts, colour=Colour.EXPONENTIAL, label="A steady rate", dashed=True),
+        rule(x=dates(sample, edges[1:-1]), label="Change"),
+        noun=noun,
+    )
 
 
 def _years(sample: Sample, days: Floats, result: RateChange) -> Chart:
@@ -44,7 +54,9 @@ def _years(sample: Sample, days: Floats, result: RateChange) -> Chart:
         passing = result.recent.passing_counts
         middle = dates(sample, [edges[-1] - RECENT_DAYS / 2])
         layers.append(ranges(middle, passing.low, passing.high, colour=Colour.GUIDE, label="Within chance"))
-    return chart(*layers, x=DATE, y=Axis("Mainshocks in 365 days", whole=True, zero=True))
+    return chart(
+        *layers, x=DATE, y=Axis(f"{result.counted.capitalize()}s in 365 days", whole=True, zero=True)
+    )
 
 
 def _when(sample: Sample, point: ChangePoint) -> Chart:
