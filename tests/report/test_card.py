@@ -33,7 +33,7 @@ def test_the_card_carries_the_answers_and_every_notice(results):
     results["answers"]["now"] = MARKUP
     text = visible_text(card(results))
     assert results["notices"] and all(each["text"].replace("`", "") in text for each in results["notices"])
-    assert all(results["answers"][key] in text for key in ("now", "how_often", "next"))
+    assert all(results["answers"][key] in text for key in ("now", "how_often", "how_sure", "next"))
 
 
 def test_the_longest_window_fits_in_100_kb(results):

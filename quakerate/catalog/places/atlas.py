@@ -47,10 +47,10 @@ class Territory:
     def extent(self) -> str:
         """What counts as in it, for readers."""
         if not self.has_sea:
-            words = f"the land inside the {'borders' if self.kind == 'country' else self.kind + ' line'}"
+            words = f"land inside the {'borders' if self.kind == 'country' else self.kind + ' line'}"
             words += "" if self.kind == "country" else ", and nothing offshore"
         else:
-            words = f"the land, and the sea up to {SEA_KM} km out unless another territory’s coast is nearer"
+            words = f"land, and at sea up to {SEA_KM} km out unless another territory’s coast is nearer"
         text = f"Epicentres count on {words}."
         for verb, parts in (("includes", self.includes), ("leaves out", self.excludes)):
             if parts:

@@ -6,7 +6,7 @@ import shlex
 import numpy as np
 import pytest
 
-from quakerate import InputError, Study
+from quakerate import InputError, Study, read_catalog
 from quakerate.catalog.places import regions
 from quakerate.catalog.places.geometry import distance_km
 from quakerate.findings.provenance import describe_run
@@ -16,6 +16,7 @@ from quakerate.report.results import results_tree
 from quakerate.sample.selection import select
 from quakerate.sample.study_store import _name
 from support.pages import findings_of, page_html, visible_text
+from support.reports import write_catalog
 
 # Each lies in the region of its key, and in no other of these.
 POINTS = {
@@ -133,3 +134,9 @@ def test_a_title_stays_text_and_the_pages_command_gives_the_same_study(bundled):
         assert f"“{title}” means the area within 60 km of Ridgecrest, California." in visible_text(markup)
     words = shlex.split(describe_run(sample, None).command)[2:]
     assert load_study({flag[2:]: value for flag, value in zip(words[::2], words[1::2], strict=True)}) == study
+
+
+def test_a_title_names_the_whole_of_a_users_file(tmp_path):
+    path = write_catalog(tmp_path / "mine.csv", np.array([1, 30, 31, 200, 900]))
+    sample = select(read_catalog(path), Study(region="all", title="Miyagi"))
+    assert sample.area == "Miyagi" and "all that the catalog holds" in sample.region.extent

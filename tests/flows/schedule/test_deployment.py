@@ -16,7 +16,15 @@ def test_a_process_worker_runs_the_deployment(service, configured, tmp_path):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     env = {"PREFECT_API_URL": configured, "PATH": path, "no_proxy": "127.0.0.1"}
     api(configured, "work_pools/", {"name": "quakes", "type": "process"})
-    options = ["--work-pool", "quakes", "--cron", NEW_YEAR, "--bbox=-122,35,-118,38"]
+    options = [
+        "--work-pool",
+        "quakes",
+        "--cron",
+        NEW_YEAR,
+        "--near=Fresno",
+        "--radius=400",
+        "--title={{ x }}",
+    ]
     deployed = run(command("deploy", service, *options), tmp_path, **env)
     assert deployed.returncode == 0, deployed.stderr
     deployment = deployment_of(configured, service)
@@ -33,6 +41,10 @@ def test_a_process_worker_runs_the_deployment(service, configured, tmp_path):
     worker = run(start, elsewhere, **env)
     assert runs_of(configured, deployment)[0]["state_name"] == "Completed", worker.stdout + worker.stderr
     assert results(tmp_path)["sample"]["n_events"] == 12
+    assert (
+        results(tmp_path)["study"]["extent"]
+        == "Here, “{{ x }}” means the area within 400 km of Fresno, California."
+    )
     assert list((tmp_path / "data").glob("*.parquet"))
 
 
