@@ -1,14 +1,12 @@
-"""False alarms and power on simulated catalogs: rate change, nearest-neighbour groups, completeness."""
+"""False alarms and power on simulated catalogs: rate change and nearest-neighbour groups."""
 
 import argparse
-import math
 
 import harness  # noqa: F401 - puts the tests' simulators on the path
 import numpy as np
 
 from quakerate.errors import NotEnoughData
 from quakerate.seismicity.declustering.nearest_neighbour import nearest_neighbour_clusters
-from quakerate.seismicity.magnitudes.completeness import check_threshold
 from quakerate.seismicity.rate.verdict import judge_rate_change
 from support.samples import poisson_days
 from support.space_time import SpaceTime
@@ -70,26 +68,10 @@ def power(rng, catalogs):
         row(yearly, [[found(yearly / 365, factor) for factor in (0.5, 1.5, 2)] for _ in range(catalogs)])
 
 
-def completeness(rng, catalogs):
-    def incomplete(size, b, rolled_off):
-        magnitudes = 3 + rng.exponential(1 / (b * math.log(10)), size * (30 if rolled_off else 1))
-        if rolled_off:
-            magnitudes = magnitudes[magnitudes > rng.normal(4, 0.2, magnitudes.size)][:size]
-        days = rng.uniform(0, 1000, size)
-        return check_threshold(
-            days, magnitudes.round(2), window_days=1000, min_magnitude=3, floor=3
-        ).incomplete
-
-    print("| Events | Complete, b = 1 | Complete, b = 0.7 | Half detected one unit up |")
-    cases = [(1, False), (0.7, False), (1, True)]
-    for size in (50, 200, 1000):
-        row(f"{size:,}", [[incomplete(size, *case) for case in cases] for _ in range(catalogs)])
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--catalogs", type=int, default=600)
     options = parser.parse_args()
-    for study in (stationary, power, completeness):
+    for study in (stationary, power):
         study(np.random.default_rng(1), options.catalogs)
         print()

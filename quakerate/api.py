@@ -6,7 +6,7 @@ import quakerate.inference.bayes_factor as evidence
 import quakerate.seismicity.declustering.gardner_knopoff as windows
 import quakerate.seismicity.forecast.backtest as backtesting
 import quakerate.seismicity.magnitudes.b_value as slopes
-import quakerate.seismicity.magnitudes.completeness as thresholds
+import quakerate.seismicity.magnitudes.completeness as roll_offs
 import quakerate.seismicity.magnitudes.return_periods as recurrence
 import quakerate.seismicity.rate.change_point as jumps
 import quakerate.seismicity.rate.window_rate as rates
@@ -45,6 +45,7 @@ from quakerate.notebook import display, labelled
 from quakerate.notebook.figures import Figure as Figure
 from quakerate.notebook.figures import figures as figures
 from quakerate.notebook.reports import analyse as analyse
+from quakerate.notebook.reports import complete_part as complete_part
 from quakerate.notebook.reports import write_report as write_report
 from quakerate.notebook.space_time import fit_space_time as fit_space_time
 from quakerate.notebook.subsets import subset as subset
@@ -55,6 +56,7 @@ from quakerate.seismicity.declustering import nearest_neighbour
 from quakerate.seismicity.etas import fitting
 from quakerate.seismicity.forecast import outlook
 from quakerate.seismicity.gaps import exponential_check, laws
+from quakerate.seismicity.magnitudes import threshold
 from quakerate.seismicity.rate import recent, verdict
 from quakerate.study import Study as Study
 
@@ -87,8 +89,8 @@ nearest_neighbours = _labelled(nearest_neighbour.nearest_neighbours)
 nearest_neighbour_clusters = _labelled(nearest_neighbour.nearest_neighbour_clusters)
 b_value = _labelled(slopes.b_value)
 b_positive = _labelled(slopes.b_positive)
-completeness = _labelled(thresholds.completeness)
-check_threshold = _labelled(thresholds.check_threshold)
+completeness = _labelled(roll_offs.completeness)
+check_threshold = _labelled(threshold.check_threshold)
 return_periods = _labelled(recurrence.return_periods)
 recent_change = _labelled(recent.recent_change)
 change_point = _labelled(jumps.change_point)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from quakerate.catalog.usgs.versions import CatalogVersions
 from quakerate.core import Notice
 from quakerate.findings.answers.compose import Answers, FirstScreen, answer
+from quakerate.findings.complete_part import keep_complete_part
 from quakerate.findings.notices import notices
 from quakerate.findings.wiring import Results, Start, at_once, run_analyses
 from quakerate.sample.model import Sample
@@ -26,7 +27,8 @@ class Findings(Results):
 
 def analyse(sample: Sample, *, history: CatalogVersions | None = None, start: Start = at_once) -> Findings:
     """Run every analysis of the report. `history` comes from `find_catalog`; `start` is the flow's."""
-    results = run_analyses(sample, history, start)
+    sample, completeness = start(keep_complete_part, sample)()
+    results = run_analyses(sample, completeness, history, start)
     answers, screen = answer(results)
     return Findings(
         **vars(results),

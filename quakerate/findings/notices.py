@@ -1,7 +1,6 @@
 """Every warning and adjustment that a reader of the answers must know of."""
 
 from quakerate.core import Notice
-from quakerate.findings import wording
 from quakerate.findings.wiring import Results
 from quakerate.sample.model import Sample
 
@@ -21,10 +20,4 @@ def notices(sample: Sample, results: Results) -> tuple[Notice, ...]:
     if not sample.order_known:
         text = "Events of one recorded time have no known order, which weakens the model of aftershocks."
         found.append(Notice("order_unknown", text))
-    if (threshold := results.magnitudes.suggested_min_magnitude) is not None:
-        text = "The catalog misses some earthquakes of this size, so these figures describe "
-        text += "recorded events only."
-        if not any(notice.code == "only_large_events" for notice in found):
-            text += f" For a complete count, use `--min-magnitude {wording.plain(threshold)}`."
-        found.append(Notice("incomplete", text))
     return tuple(found)

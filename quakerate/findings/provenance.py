@@ -22,7 +22,7 @@ _QUOTED = {
     "seismicity.etas": "fitting",
     "seismicity.forecast": "backtest outlook steady temporal_etas",
     "seismicity.gaps": "exponential_check laws",
-    "seismicity.magnitudes": "b_value completeness",
+    "seismicity.magnitudes": "b_value completeness detection steps",
     "seismicity.years": "busy_places",
     "seismicity.rate": "change_point periods recent window_rate",
 }

@@ -45,7 +45,7 @@ class DatedRateChange(RateChange):
     needs: str | None = None
 
 
-def judge_change(sample: Sample, mainshocks: Mainshocks | Unavailable, incomplete: bool) -> DatedRateChange:
+def judge_change(sample: Sample, mainshocks: Mainshocks | Unavailable) -> DatedRateChange:
     mainshock_days = None if isinstance(mainshocks, Unavailable) else sample.days[mainshocks.is_mainshock]
     try:
         found = judge_rate_change(
@@ -54,7 +54,6 @@ def judge_change(sample: Sample, mainshocks: Mainshocks | Unavailable, incomplet
             magnitudes=sample.triggers[1],
             window_days=sample.window_days,
             rng=sample.rng("rate change"),
-            incomplete=incomplete,
             level=sample.level,
         )
     except NotEnoughData as shortfall:

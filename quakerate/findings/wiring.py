@@ -25,6 +25,7 @@ from quakerate.findings.unavailable import Unavailable
 from quakerate.sample.model import Sample
 from quakerate.seismicity.gaps.exponential_check import FitCheck
 from quakerate.seismicity.gaps.laws import GapLaws
+from quakerate.seismicity.magnitudes.threshold import CompletenessCheck
 from quakerate.seismicity.rate.window_rate import WindowRate
 
 FORMAT_VERSION = 1
@@ -79,7 +80,12 @@ class Results:
     constants: provenance.Constants
 
 
-def run_analyses(sample: Sample, history: CatalogVersions | None, start: Start) -> Results:
+def run_analyses(
+    sample: Sample,
+    completeness: CompletenessCheck | Unavailable,
+    history: CatalogVersions | None,
+    start: Start,
+) -> Results:
     """The slowest start first, and those that wait for others last."""
     neighbours = start(declustering.link_neighbours, sample)
     backtest = start(forecast.run_backtest, sample)
@@ -101,16 +107,16 @@ def run_analyses(sample: Sample, history: CatalogVersions | None, start: Start) 
     coverage = start(intervals.study_coverage, sample, estimates, solved())
     by_period = start(counts.count_by_period, sample, rate.rate)
     wait = start(fit.time_the_wait, sample, laws())
-    sizes = start(magnitudes.study_magnitudes, sample, rate, windows())()
     years = start(this_year.compare_years, sample, windows())
-    change = start(rate_change.judge_change, sample, windows(), sizes.incomplete)
+    sizes = start(magnitudes.study_magnitudes, sample, completeness, rate, windows())
+    change = start(rate_change.judge_change, sample, windows())
     ahead = start(forecast.look_ahead, sample, check(), etas(), backtest())
     mainshocks = start(declustering.compare_declustering, sample, windows(), neighbours())
 
     catalog = sample.catalog
     return Results(
         format_version=FORMAT_VERSION,
-        run=provenance.describe_run(sample, changes.stale_after(sample, history)),
+        run=provenance.describe_run(sample.asked or sample, changes.stale_after(sample, history)),
         source=provenance.Source(catalog.kind, catalog.sha256, catalog.time_resolution_days),
         study=provenance.terms(sample),
         sample=provenance.Size(len(sample.events), len(sample.gaps), sample.gaps.sum()),
@@ -132,7 +138,7 @@ def run_analyses(sample: Sample, history: CatalogVersions | None, start: Start) 
         gap_laws=laws(),
         remaining_wait=wait(),
         declustering=mainshocks(),
-        magnitudes=sizes,
+        magnitudes=sizes(),
         rate_change=change(),
         etas=etas(),
         backtest=backtest(),

@@ -6,7 +6,8 @@ import pandas as pd
 
 from quakerate.core import Floats
 from quakerate.errors import NotEnoughData
-from quakerate.findings import declustering, fit, forecast, magnitudes
+from quakerate.findings import declustering, fit, forecast
+from quakerate.findings.complete_part import keep_complete_part
 from quakerate.findings.unavailable import Unavailable, if_available, needed
 from quakerate.sample.model import Sample
 from quakerate.seismicity.rate.window_rate import WindowRate
@@ -42,13 +43,13 @@ def _rate(sample: Sample) -> WindowRate:
     return fit.measure_rate(sample, fit.check_fit(sample))
 
 
-def _sizes(sample: Sample) -> magnitudes.Magnitudes:
-    return magnitudes.study_magnitudes(sample, _rate(sample), Unavailable("mainshocks"))
+def _incomplete(sample: Sample) -> bool:
+    return keep_complete_part(sample)[0] is not sample
 
 
 def _law_rate(sample: Sample) -> object:
-    if (complete_from := _sizes(sample).suggested_min_magnitude) is not None:
-        raise NotEnoughData(f"a complete catalog: select a study with min_magnitude={complete_from:g}")
+    if _incomplete(sample):
+        raise NotEnoughData("a complete catalog: pass `complete_part(sample)`")
     return _rate(sample).interval
 
 
@@ -71,7 +72,7 @@ _USUAL: Getters = {
     "check": lambda sample: if_available(fit.check_fit(sample)),
     "assume_clustered": lambda sample: isinstance(fit.check_fit(sample), Unavailable),
     "exponential_rejected": lambda sample: getattr(fit.check_fit(sample), "exponential_rejected", False),
-    "incomplete": lambda sample: _sizes(sample).incomplete,
+    "incomplete": _incomplete,
     "rate_interval": _law_rate,
     "etas": lambda sample: getattr(forecast.model_aftershocks(sample), "fit", None),
     "backtest": lambda sample: if_available(forecast.run_backtest(sample)),

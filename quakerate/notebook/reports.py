@@ -5,6 +5,7 @@ from pathlib import Path
 from quakerate.catalog.usgs.versions import CatalogVersions
 from quakerate.errors import InputError
 from quakerate.findings import model
+from quakerate.findings.complete_part import keep_complete_part
 from quakerate.findings.model import Findings
 from quakerate.report import outputs
 from quakerate.sample.model import Sample
@@ -14,6 +15,11 @@ from quakerate.study import at_home
 def analyse(sample: Sample, *, history: CatalogVersions | None = None) -> Findings:
     """Run every analysis of the report. `history` comes from `find_catalog`."""
     return model.analyse(_sample_of(sample), history=history)
+
+
+def complete_part(sample: Sample) -> Sample:
+    """The years and magnitudes in which the catalog is complete: the sample that `analyse` works on."""
+    return keep_complete_part(_sample_of(sample))[0]
 
 
 def write_report(findings: Findings | Sample, folder: str | Path | None = None) -> Path:

@@ -56,6 +56,9 @@ class Sample:
     prior: Gamma
     prior_origin: Literal["newspaper", "option", "claim", "jeffreys"]
 
+    # Where this is only the complete part of a sample: that sample.
+    asked: "Sample | None" = None
+
     @property
     def level(self) -> float:
         return self.study.level

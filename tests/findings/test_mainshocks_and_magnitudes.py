@@ -1,9 +1,6 @@
 import numpy as np
 import pytest
 
-from quakerate.catalog.files.reading import read_catalog
-from quakerate.sample.selection import select
-from quakerate.study import Study
 from support.pages import page_text, results_of
 from support.samples import make_sample, poisson_days
 from support.space_time import SpaceTime
@@ -31,21 +28,6 @@ def test_the_reference_study(reference):
     assert "Mexico Earthquake (outside the region)" in text
     assert "M7.5+ 0 –" in text
     assert "understate large earthquakes many times over" in text
-
-
-def test_the_world_at_3_5_is_incomplete(shared):
-    files = sorted((shared / "catalogs" / "world").iterdir())[4:8]
-    results, text = report(select(read_catalog(*files), Study(region="all")))
-    magnitudes, change = results["magnitudes"], results["rate_change"]
-    assert magnitudes["incomplete"] and 4.5 < magnitudes["suggested_min_magnitude"] < 5
-    assert magnitudes["law"]["b"]["value"] > 0.9 > magnitudes["b_value"]
-    assert (change["verdict"], change["reason"], change["change_point"]) == (
-        "cannot_tell",
-        "incomplete",
-        None,
-    )
-    assert f"--min-magnitude {magnitudes['suggested_min_magnitude']}" in text
-    assert "recorded events" in text
 
 
 def test_the_bundled_year_is_too_short_for_a_change(bundled):

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from quakerate.catalog.bundled import sample_catalog
+from quakerate.findings.complete_part import keep_complete_part
 from quakerate.findings.fit import check_fit, measure_rate
 from quakerate.findings.magnitudes import study_magnitudes
 from quakerate.findings.model import analyse
@@ -60,7 +61,7 @@ def test_return_periods_rest_on_the_headline_interval_with_dates_alone():
     for seed in range(20):
         sample = poisson_sample(seed, cut_days=1)
         rate = measure_rate(sample, check_fit(sample))
-        law = study_magnitudes(sample, rate, Unavailable("nothing")).law
+        law = study_magnitudes(*keep_complete_part(sample), rate, Unavailable("nothing")).law
         about = {"min_magnitude": 3.5, "window_days": 4000}
         assert law.return_periods == return_periods(sample.magnitudes, **about, rate_interval=rate.interval)
 

@@ -24,7 +24,7 @@ EXCUSED = {
         r["sample"]["n_gaps"] < 10 or "needs" in r["resampling"]["nonparametric"]
     ),
     "intervals": lambda r: "needs" in r["resampling"],
-    "magnitudes.completeness": lambda r: "needs" in r["magnitudes"]["check"],
+    "magnitudes.completeness": lambda r: not r["magnitudes"]["check"].get("overall"),
     "magnitudes.b_value": lambda r: "needs" in r["magnitudes"]["b_fit"],
 }
 

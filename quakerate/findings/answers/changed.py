@@ -93,8 +93,6 @@ def _about_the_last_year(r: Results) -> Iterator[str]:
     steady, busy = change.verdict == "no_change", say.plural(change.busy_year_count or 0, "earthquake")
     if change.reason or not change.recent:
         yield {
-            "incomplete": "Where a catalog misses events, a change in the instruments looks like a "
-            "change in the earth.",
             "declustering": "The last year’s count of mainshocks is unusual, but aftershocks, or the way "
             "that they are removed, may have made it so.",
             "sequence": f"{_LAST_YEAR} {busy}, more than usual, but most belong to sequences, "

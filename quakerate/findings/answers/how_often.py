@@ -63,15 +63,14 @@ class Paces:
 
     def __init__(self, r: Results) -> None:
         unit = next(each[:2] for each in _UNITS if r.study.window_days >= each[2])
-        noun = "recorded earthquake" if r.magnitudes.incomplete else "earthquake"
         found, change = r.declustering, r.rate_change
         windows = found.gardner_knopoff if isinstance(found, Declustering) else None
-        self.window = self.now = Pace(noun, r.rate.rate, r.rate.interval, *unit)
+        self.window = self.now = Pace("earthquake", r.rate.rate, r.rate.interval, *unit)
         self.window_mainshocks = self.mainshocks = (
             Pace("mainshock", windows.rate, windows.interval, *unit) if windows else None
         )
         if change.present:
-            self.now = Pace(noun, change.present.rate, change.present.interval, *unit)
+            self.now = Pace("earthquake", change.present.rate, change.present.interval, *unit)
         if few := change.present_mainshocks:
             self.mainshocks = Pace("mainshock", few.rate, few.interval, *unit)
         self.since = month(change.periods[-1].start) if change.present else None

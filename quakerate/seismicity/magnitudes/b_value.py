@@ -77,6 +77,13 @@ def at_or_above(magnitudes: ArrayLike, min_magnitude: float) -> Floats:
     return values[values >= min_magnitude - TOLERANCE]
 
 
+def excess_over(values: Floats, cut: float, width: float) -> Floats:
+    excess = values - round_up(cut, width)
+    # A rounded magnitude stands for a bin that starts half a step below it. The few that are reported more
+    # finely start at the cut itself.
+    return np.where(_on_grid(values, width), excess, values - cut - width / 2) if width else excess
+
+
 def _on_grid(magnitudes: Floats, width: float) -> Bools:
     return np.abs(magnitudes - np.round(magnitudes / width) * width) <= TOLERANCE
 
@@ -85,11 +92,7 @@ def _fit(values: Floats, cut: float, width: float, noun: str) -> BValue:
     if width < 0:
         raise InputError(f"bin_width must be 0 or more, not {width:g}.")
     require(values.size, MIN_EVENTS, noun)
-    excess = values - round_up(cut, width)
-    if width:
-        # A rounded magnitude stands for a bin that starts half a step below it. The few that are reported
-        # more finely start at the cut itself.
-        excess = np.where(_on_grid(values, width), excess, values - cut - width / 2)
+    excess = excess_over(values, cut, width)
     mean = float(excess.mean())
     if mean <= TOLERANCE or np.ptp(values) <= TOLERANCE:
         raise NotEnoughData("magnitudes that differ from each other")

@@ -1,4 +1,4 @@
-"""The magnitude above which a catalog records every earthquake."""
+"""The classical estimates of the magnitude above which a catalog records every earthquake."""
 
 import math
 from dataclasses import dataclass
@@ -8,10 +8,9 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from quakerate.core import Floats, Ints
-from quakerate.errors import InputError, NotEnoughData
+from quakerate.errors import NotEnoughData
 from quakerate.inference.checks import as_numbers, require
 from quakerate.seismicity.magnitudes.b_value import TOLERANCE, at_or_above, b_value, find_bin_width
-from quakerate.seismicity.times import as_times
 
 MIN_EVENTS = 50
 BIN_WIDTH = 0.1
@@ -20,10 +19,8 @@ CORRECTION = 0.2
 STABILITY_RANGE = 0.5
 # A roll-off is a shortfall of small events that is significant even for a b-value as low as this.
 LOWEST_PLAUSIBLE_B = 0.6
-# Small, because the bin that is tested is picked for its lead, and each period is tested too.
+# Small, because the bin that is tested is picked for its lead.
 TEST_SIZE = 0.002
-MAX_PERIODS = 5
-EVENTS_PER_PERIOD = 200
 
 
 @dataclass(frozen=True)
@@ -40,28 +37,6 @@ class Completeness:
     complete_from: float | None
     bin_magnitudes: Floats
     bin_counts: Ints
-
-
-@dataclass(frozen=True)
-class PeriodCompleteness:
-    start_days: float
-    end_days: float
-    # None where the period has too few events.
-    estimate: Completeness | None
-
-
-@dataclass(frozen=True)
-class CompletenessCheck:
-    floor: float
-    has_magnitudes_below_threshold: bool
-    overall: Completeness
-    periods: tuple[PeriodCompleteness, ...]
-    # The study's own events alone, where the source has smaller ones and there are enough.
-    from_threshold: Completeness | None
-    # Counts roll off above the threshold: in the whole window, in one of its periods or from the threshold.
-    incomplete: bool
-    # If so, the lowest threshold at which they do in none.
-    suggested_min_magnitude: float | None
 
 
 def completeness(magnitudes: ArrayLike, *, floor: float | None = None) -> Completeness:
@@ -99,59 +74,6 @@ def completeness(magnitudes: ArrayLike, *, floor: float | None = None) -> Comple
         bin_magnitudes=centres,
         bin_counts=counts,
     )
-
-
-def check_threshold(
-    days: ArrayLike,
-    magnitudes: ArrayLike,
-    *,
-    window_days: float,
-    min_magnitude: float,
-    floor: float | None = None,
-) -> CompletenessCheck:
-    """Is the catalog complete at `min_magnitude` throughout the window? Pass the events below it too."""
-    times, values = as_numbers(days, "days"), as_numbers(magnitudes, "magnitudes")
-    if times.size != values.size:
-        raise InputError("days and magnitudes must be lists of the same length.")
-    as_times(times, window_days)
-    # A source with nothing at all below some magnitude was cut there, whatever was asked of it. Above the
-    # threshold, though, that is a shortfall.
-    smallest = values.min(initial=min_magnitude)
-    lowest = math.floor((smallest + TOLERANCE) * 10) / 10 if smallest < min_magnitude else min_magnitude
-    floor = lowest if floor is None else max(floor, lowest)
-    overall = completeness(values, floor=floor)
-
-    n_periods = min(MAX_PERIODS, overall.n_events // EVENTS_PER_PERIOD)
-    edges = np.linspace(0, window_days, n_periods + 1).tolist()
-    period_of = np.digitize(times, edges[1:-1])
-    periods = tuple(
-        PeriodCompleteness(edges[index], edges[index + 1], _if_enough(values[period_of == index], floor))
-        for index in range(n_periods if n_periods > 1 else 0)
-    )
-    # Dense local networks can put the peak at a tiny magnitude, and so hide a roll-off everywhere else.
-    has_smaller = at_or_above(values, min_magnitude).size < overall.n_events
-    from_threshold = _if_enough(values, min_magnitude) if has_smaller else None
-    estimates = filter(None, [overall, from_threshold, *(period.estimate for period in periods)])
-    needed = max(
-        (each.complete_from for each in estimates if each.complete_from is not None), default=-math.inf
-    )
-    incomplete = needed > min_magnitude + TOLERANCE
-    return CompletenessCheck(
-        floor=floor,
-        has_magnitudes_below_threshold=has_smaller,
-        overall=overall,
-        periods=periods,
-        from_threshold=from_threshold,
-        incomplete=incomplete,
-        suggested_min_magnitude=needed if incomplete else None,
-    )
-
-
-def _if_enough(values: Floats, floor: float) -> Completeness | None:
-    try:
-        return completeness(values, floor=floor)
-    except NotEnoughData:
-        return None
 
 
 def _has_peak(up_to_mode: Ints, width: float) -> bool:

@@ -4,7 +4,8 @@ from scipy import stats
 
 from quakerate.errors import NotEnoughData
 from quakerate.seismicity.magnitudes.b_value import b_value
-from quakerate.seismicity.magnitudes.completeness import check_threshold, completeness
+from quakerate.seismicity.magnitudes.completeness import completeness
+from quakerate.seismicity.magnitudes.threshold import check_threshold
 from support.magnitudes import drawn
 
 
@@ -54,7 +55,9 @@ def test_one_poor_period_makes_the_catalog_incomplete():
     days = np.concatenate([np.linspace(0, 199, early.size), np.linspace(200, 1000, late.size)])
     result = check_threshold(days, np.concatenate([early, late]), window_days=1000, min_magnitude=3, floor=2)
     assert result.incomplete and not result.overall.rolls_off
-    assert [period.estimate.rolls_off for period in result.periods] == [True, False, False, False, False]
+    poor, good = result.periods
+    assert 3.6 <= poor.complete_from <= 3.8 and good.complete_from == 2
+    assert 199 <= poor.end_days <= 205
 
 
 @pytest.mark.parametrize("floor", [None, 2.5])
