@@ -10,9 +10,13 @@ from quakerate.sample.model import Sample
 from quakerate.seismicity.etas.fitting import EtasFit, fit_etas
 from quakerate.seismicity.etas.model import Parameters
 from quakerate.seismicity.forecast.backtest import Backtest, backtest
-from quakerate.seismicity.forecast.outlook import HORIZONS, Forecast, forecast
+from quakerate.seismicity.forecast.interface import HORIZONS
+from quakerate.seismicity.forecast.outlook import Forecast, forecast
+from quakerate.seismicity.forecast.space_time.forecaster import Forecaster
+from quakerate.seismicity.forecast.space_time.futures import Futures
 from quakerate.seismicity.gaps.exponential_check import FitCheck, check_exponential
 from quakerate.seismicity.magnitudes.law import MagnitudeLaw
+from quakerate.seismicity.space_time.model import SpaceTimeModel
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,9 @@ class DatedBacktest(Backtest):
 class DatedForecast(Forecast):
     horizon_days: dict[str, float]
     trigger_time: datetime | None
+    # With coordinates: the futures from the data's end, which every table and map reads, and their source.
+    futures: Futures | None = field(repr=False)
+    forecaster: Forecaster | None = field(repr=False)
 
 
 @optional
@@ -78,7 +85,11 @@ def run_backtest(sample: Sample) -> DatedBacktest:
 
 
 def look_ahead(
-    sample: Sample, fit: FitCheck | Unavailable, etas: Etas | Unavailable, test: Backtest | Unavailable
+    sample: Sample,
+    fit: FitCheck | Unavailable,
+    etas: Etas | Unavailable,
+    test: Backtest | Unavailable,
+    model: SpaceTimeModel | Unavailable,
 ) -> DatedForecast:
     ahead = forecast(
         sample.days,
@@ -92,4 +103,12 @@ def look_ahead(
         rng=sample.rng("forecast"),
     )
     trigger_time = sample.time_at(ahead.trigger.days) if ahead.trigger else None
-    return DatedForecast(**vars(ahead), horizon_days=HORIZONS, trigger_time=trigger_time)
+    forecaster = None if isinstance(model, Unavailable) else Forecaster(model)
+    futures = forecaster.simulate(sample.window_days, sample.rng("futures")) if forecaster else None
+    return DatedForecast(
+        **vars(ahead),
+        horizon_days=HORIZONS,
+        trigger_time=trigger_time,
+        futures=futures,
+        forecaster=forecaster,
+    )

@@ -16,6 +16,7 @@ from quakerate.findings import (
     magnitudes,
     provenance,
     rate_change,
+    space_time,
     this_year,
 )
 from quakerate.findings.exponential import counts, estimation, hypotheses, intervals
@@ -87,6 +88,7 @@ def run_analyses(
     start: Start,
 ) -> Results:
     """The slowest start first, and those that wait for others last."""
+    model = start(space_time.fit_space_time, sample)
     neighbours = start(declustering.link_neighbours, sample)
     backtest = start(forecast.run_backtest, sample)
     etas = start(forecast.model_aftershocks, sample)
@@ -110,7 +112,7 @@ def run_analyses(
     years = start(this_year.compare_years, sample, windows())
     sizes = start(magnitudes.study_magnitudes, sample, completeness, rate, windows())
     change = start(rate_change.judge_change, sample, windows())
-    ahead = start(forecast.look_ahead, sample, check(), etas(), backtest())
+    ahead = start(forecast.look_ahead, sample, check(), etas(), backtest(), model())
     mainshocks = start(declustering.compare_declustering, sample, windows(), neighbours())
 
     catalog = sample.catalog

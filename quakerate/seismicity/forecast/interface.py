@@ -7,10 +7,23 @@ from typing import Protocol, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from quakerate.core import Floats, Interval
+from quakerate.core import DAYS_PER_YEAR, Floats, Interval
+from quakerate.inference.periods import DAYS_PER_WEEK
 from quakerate.seismicity.magnitudes.law import MagnitudeLaw
 
+HORIZONS = {"day": 1.0, "week": float(DAYS_PER_WEEK), "month": 30.0, "year": DAYS_PER_YEAR}
 MOST_PATHS = 8000
+
+
+@dataclass(frozen=True)
+class Count(Interval):
+    """The central range of a number of events. An end is infinite where simulated cascades ran away."""
+
+    median: float
+
+    @classmethod
+    def of(cls, low: float, median: float, high: float) -> Self:
+        return cls(*(float(each) if np.isinf(each) else int(each) for each in (low, high, median)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +54,11 @@ class Prediction:
 
     chance: Floats
     chance_range: Floats  # low and high on a last axis
-    counts: list[list[Interval]]
+    counts: list[list[Count]]
     n_paths: tuple[int, ...]  # the futures simulated for each horizon, if any
 
     @classmethod
-    def of(cls, chances: ArrayLike, counts: list[list[Interval]], n_paths: Iterable[int] = ()) -> Self:
+    def of(cls, chances: ArrayLike, counts: list[list[Count]], n_paths: Iterable[int] = ()) -> Self:
         """From each horizon's (chance, low, high). No chance leaves its range, or falls with the horizon."""
         chance, low, high = np.maximum.accumulate(chances).transpose(1, 0, 2)
         ranges = np.dstack([np.minimum(low, chance), np.maximum(high, chance)])
@@ -67,7 +80,7 @@ class ForecastModel(Protocol):
         """Of the times of the events from `start` to `end`, both included, each given those before it."""
 
 
-def central_ranges(counts: Floats, tails: list[float]) -> list[Interval]:
+def central_ranges(counts: Floats, tails: list[float]) -> list[Count]:
     """Of simulated counts, with one column per magnitude."""
-    ends = np.quantile(counts, tails, axis=0, method="inverted_cdf")
-    return [Interval(*(end if np.isinf(end) else int(end) for end in pair)) for pair in ends.T.tolist()]
+    ends = np.quantile(counts, [tails[0], 0.5, tails[1]], axis=0, method="inverted_cdf")
+    return [Count.of(*each) for each in ends.T]

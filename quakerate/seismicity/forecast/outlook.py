@@ -7,14 +7,13 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from quakerate.core import DAYS_PER_YEAR, Floats, Interval
+from quakerate.core import Floats, Interval
 from quakerate.errors import InputError, NotEnoughData
 from quakerate.inference.checks import check_level
-from quakerate.inference.periods import DAYS_PER_WEEK
 from quakerate.seismicity.etas.fitting import EtasFit
 from quakerate.seismicity.etas.model import Triggers
 from quakerate.seismicity.forecast.backtest import Backtest
-from quakerate.seismicity.forecast.interface import ForecastModel, Prediction, Targets
+from quakerate.seismicity.forecast.interface import HORIZONS, Count, ForecastModel, Prediction, Targets
 from quakerate.seismicity.forecast.sequence import Trigger, far_higher, recent_trigger
 from quakerate.seismicity.forecast.steady import PoissonModel, ShareModel
 from quakerate.seismicity.forecast.temporal_etas import EtasModel
@@ -23,7 +22,6 @@ from quakerate.seismicity.magnitudes.law import fit_magnitude_law
 from quakerate.seismicity.magnitudes.return_periods import magnitudes_above
 from quakerate.seismicity.times import as_times
 
-HORIZONS = {"day": 1.0, "week": float(DAYS_PER_WEEK), "month": 30.0, "year": DAYS_PER_YEAR}
 # No headline speaks of a year from a shorter window.
 SHORTEST_YEAR_DAYS = 330
 # A forecast from less than this is marked as thin.
@@ -48,7 +46,7 @@ class Outlook:
     # What the errors of the parameters and of b allow.
     chance_range: Interval
     # The central range of the number. An end is infinite where simulated cascades ran away.
-    count: Interval | None
+    count: Count | None
     # The window is under three horizons long, or has under ten events.
     thin: bool
 

@@ -5,11 +5,11 @@ import math
 import numpy as np
 from scipy import special, stats
 
-from quakerate.core import Floats, Interval, Ints
+from quakerate.core import Floats, Ints
 from quakerate.inference.distributions import normal_critical
 from quakerate.inference.negative_binomial import fit_negative_binomial
 from quakerate.inference.periods import DAYS_PER_WEEK, counts_per_period
-from quakerate.seismicity.forecast.interface import MOST_PATHS, Prediction, Targets, central_ranges
+from quakerate.seismicity.forecast.interface import MOST_PATHS, Count, Prediction, Targets, central_ranges
 
 LEAST_PERIODS = 10
 _SHARE_DRAWS = 1000
@@ -60,14 +60,16 @@ class NegativeBinomialModel:
         cases = (mean, scatter + error), (fewest * steep, scatter), (most * flat, scatter)
         return [-np.expm1(-np.log1p(each * spread) / spread if spread else -each) for each, spread in cases]
 
-    def _count_ranges(self, targets: Targets, horizon: float) -> list[Interval]:
+    def _count_ranges(self, targets: Targets, horizon: float) -> list[Count]:
         """The error of b adds to the variance of the rate."""
         means, steeper = np.maximum(self._means(targets, horizon, [0, 1]), np.finfo(float).tiny)
         log_variance = np.minimum(np.log(means / steeper) ** 2, _MOST_LOG_VARIANCE)
         spread = sum(self._variances(horizon))
         spreads = spread + (1 + spread) * np.expm1(log_variance)
-        ends = stats.nbinom.ppf(np.c_[targets.tails], 1 / spreads, 1 / (1 + means * spreads))
-        return [Interval(int(low), int(high)) for low, high in ends.T]
+        ends = stats.nbinom.ppf(
+            np.c_[np.insert(targets.tails, 1, 0.5)], 1 / spreads, 1 / (1 + means * spreads)
+        )
+        return [Count.of(*each) for each in ends.T]
 
     def _means(self, targets: Targets, horizon: float, errors_of_b: list[float]) -> Floats:
         return self.n_events * horizon / self.end * targets.shares(np.array(errors_of_b))
@@ -120,7 +122,7 @@ def _quiet_shares(counts: Ints, shares: Floats, rng: np.random.Generator) -> Flo
     return np.asarray(np.minimum(quiet / weights.sum(axis=1, keepdims=True), 1))
 
 
-def _past_ranges(counts: Ints, shares: Floats, tail: float, rng: np.random.Generator) -> list[Interval]:
+def _past_ranges(counts: Ints, shares: Floats, tail: float, rng: np.random.Generator) -> list[Count]:
     """A new count falls below the j-th smallest of m past counts with chance at most j / (m + 1)."""
     cut = (int((counts.size + 1) * tail) - 0.5) / counts.size
     paths = np.tile(counts, MOST_PATHS // counts.size + 1)

@@ -72,6 +72,10 @@ class MagnitudeLaw:
         return np.maximum(rng.normal(self.b.value, self.b.standard_error, size), _LEAST_B)
 
 
+def magnitude_cap(largest: float) -> float:
+    return max(_LEAST_CAP, float(largest) + _CAP_ABOVE_LARGEST)
+
+
 def fit_magnitude_law(magnitudes: ArrayLike, *, min_magnitude: float) -> MagnitudeLaw:
     ordered = np.sort(at_or_above(magnitudes, min_magnitude))
     b = b_value(ordered, min_magnitude=min_magnitude)
@@ -90,7 +94,7 @@ def fit_magnitude_law(magnitudes: ArrayLike, *, min_magnitude: float) -> Magnitu
         tail_from=float(knots[-1]),
         follows_observed_shares=knots.size > 1,
         b=b,
-        cap=max(_LEAST_CAP, float(ordered[-1]) + _CAP_ABOVE_LARGEST),
+        cap=magnitude_cap(ordered[-1]),
         knot_magnitudes=knots,
         knot_rarities=-np.log1p(-smaller / ordered.size),
     )

@@ -80,10 +80,11 @@ class Area:
         for first in range(0, events.size, step):
             part = slice(first, first + step)
             around = moved(east[part].astype(np.float32), north[part].astype(np.float32), middles, bearings)
-            shares[1:-1, part] = self._holds(*around).mean(axis=1)
+            shares[1:-1, part] = self.holds(*around).mean(axis=1)
         return Rings((edges**2).astype(np.float32), -np.diff(shares, axis=0))
 
-    def _holds(self, longitude: Floats, latitude: Floats) -> Bools:
+    def holds(self, longitude: Floats | Singles, latitude: Floats | Singles) -> Bools:
+        """As `region.contains`, to the nearest cell, and many times as fast."""
         box, side = self.region.box, len(self._cells) - 2
         south, north = self._sines.tolist()
         east = longitude - box.west

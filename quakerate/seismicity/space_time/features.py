@@ -59,6 +59,11 @@ class Described:
         return cls(history, features, neighbours)
 
 
+def blindness(excess: Floats | Singles, log_lag: Floats | Singles) -> Floats:
+    """How far above the floor events are missed after this one (Helmstetter, Kagan and Jackson 2006)."""
+    return np.asarray(excess - 4.5 - 0.75 / np.log(10).item() * log_lag)
+
+
 def size_features(excess: Floats) -> Floats:
     return np.array([excess - 0.5, np.maximum(excess - 2, 0)])
 
@@ -83,8 +88,8 @@ def _describe_past(history: History, rows: slice, neighbours: NDArray[np.int32],
     total = rates.sum(axis=0) + _NOTHING
     usual_km2 = float(0.5 * np.exp(1.2 * (history.floor - 3)))
     log_lag = np.log(lag)
-    # Helmstetter, Kagan and Jackson (2006), within a few rupture lengths.
-    blind = (excess - 4.5 - 0.75 / np.log(10).item() * log_lag) * (km2 < 400 * width_km2)
+    # Within a few rupture lengths.
+    blind = blindness(excess, log_lag) * (km2 < 400 * width_km2)
     past = [
         (np.log(np.sort(km2.T, axis=1)[:, 2] / usual_km2) - 1) / 2.5,
         (np.log(total * usual_km2) + 1) / 5,

@@ -80,7 +80,7 @@ class SpaceTimeModel:
     def kernels_of(self, features: Singles, days: Floats, parameters: Parameters | None = None) -> Kernels:
         """Of simulated events."""
         coefficients = (parameters or self.parameters).coefficients
-        return Kernels.of(coefficients, features, days - self.history.origin, self._usual_blur_km2)
+        return Kernels.of(coefficients, features, days - self.history.origin, self.usual_blur_km2)
 
     def lone_features(self, excess: Floats) -> Singles:
         """Of events of the uniform rate, from their magnitudes above the floor."""
@@ -92,7 +92,7 @@ class SpaceTimeModel:
         return features
 
     @cached_property
-    def _usual_blur_km2(self) -> float:
+    def usual_blur_km2(self) -> float:
         return float(np.median(self.history.blur_km2[: max(self.history.count_before(self.end), 1)][-100:]))
 
     def rate(self, day: float, longitude: ArrayLike, latitude: ArrayLike) -> Floats:

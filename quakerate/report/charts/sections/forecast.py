@@ -4,7 +4,8 @@ import numpy as np
 
 from quakerate.findings.model import Findings
 from quakerate.report.charts.layers import Axis, Chart, Colour, Layer, band, chart, line, points, ranges
-from quakerate.seismicity.forecast.outlook import HORIZONS, Forecast
+from quakerate.seismicity.forecast.interface import HORIZONS
+from quakerate.seismicity.forecast.outlook import Forecast
 
 _STYLES = {
     "etas": (Colour.ETAS, "ETAS"),

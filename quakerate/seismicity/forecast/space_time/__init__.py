@@ -1,0 +1,1 @@
+"""Forecasts from the space-time model. Start at `forecaster.py`."""

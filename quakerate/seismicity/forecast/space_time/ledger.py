@@ -1,0 +1,88 @@
+"""Week by week, the events that the model expected in the region, and how far it has lately been off.
+
+The model's background is an average over the whole history. Where the rate or the network has changed since,
+the level corrects it: a factor on the part of the rate that does not come from the last few weeks' events.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+from quakerate.core import Bools, Floats, Ints
+from quakerate.inference.periods import DAYS_PER_WEEK
+from quakerate.seismicity.space_time.history import Singles
+from quakerate.seismicity.space_time.kernels import Kernels
+from quakerate.seismicity.space_time.model import SpaceTimeModel
+
+RECENT_WEEKS = 4
+HALF_LIFE_WEEKS = 52
+# The shape of the level's Gamma prior, and of its scatter from one week to the next.
+LEVEL_SHAPE = 3.0
+WEEKLY_SHAPE = 15.0
+# The relative variance of what the model expects of a week's recent events.
+_MISFIT = 0.25
+_NODE_RATIO = 2.5
+
+
+@dataclass(frozen=True, eq=False)
+class Ledger:
+    """Row w is the week from day 7 (w + first_week). Counts are of direct children, from the floor up."""
+
+    first_week: int
+    # Expected from events before the last RECENT_WEEKS, with the uniform rate.
+    old: Floats
+    # Expected of each event in each of the RECENT_WEEKS after its own, and the row of its own.
+    recent: Floats
+    row: Ints
+    # The level's Gamma law at the week's start, from earlier weeks alone.
+    level: Floats
+    shape: Floats
+
+    @classmethod
+    def of(
+        cls, model: SpaceTimeModel, kernels: Kernels, inside: Singles, in_region: Bools, end: float
+    ) -> Self:
+        """`inside` is the share of each kernel in the region. The rows reach past day `end`."""
+        history, week = model.history, np.float32(DAYS_PER_WEEK)
+        first_week = int(history.origin // DAYS_PER_WEEK)
+        row = (history.days // DAYS_PER_WEEK).astype(np.int64) - first_week
+        n_weeks = max(int(end // DAYS_PER_WEEK) - first_week, row.max(initial=0)) + 1
+        left = (DAYS_PER_WEEK - history.days % DAYS_PER_WEEK).astype(np.float32)
+
+        def by_week(values: Floats, lag: int = 0) -> Floats:
+            return np.bincount(row + lag, values, n_weeks)[:n_weeks].astype(np.float64)
+
+        edges = [np.zeros_like(left), *(left + week * lag for lag in range(RECENT_WEEKS + 1))]
+        near = np.array([(kernels.expected(*span) * inside).sum(axis=0) for span in pairwise(edges)])
+        new = sum(by_week(values, lag) for lag, values in enumerate(near))
+
+        # A week's count times its lag changes slowly, so a few lags give all the others.
+        lags = np.arange(1, n_weeks + 1)
+        nodes = (RECENT_WEEKS + 1) * _NODE_RATIO ** np.arange(np.log(n_weeks) // np.log(_NODE_RATIO) + 1)
+        old = np.full(n_weeks, DAYS_PER_WEEK * model.parameters.uniform_per_day)
+        for node, peak in zip(nodes, np.eye(nodes.size), strict=True):
+            counts = week * (kernels.per_day(left + week * np.float32(node - 0.5)) * inside).sum(axis=0)
+            spread = np.interp(np.log(lags), np.log(nodes), peak) * node / lags * (lags > RECENT_WEEKS)
+            old += np.maximum(_from_earlier(by_week(counts), spread), 0)
+
+        # Each week is weighted by its precision, so that one great sequence cannot set the level.
+        weight = old / (old + new + old**2 / WEEKLY_SHAPE + _MISFIT * new**2)
+        weight[0] = 0
+        fading = 0.5 ** (lags / HALF_LIFE_WEEKS)
+        seen = LEVEL_SHAPE + np.maximum(
+            _from_earlier(weight * (by_week(in_region.astype(np.float64)) - new), fading), 0
+        )
+        level = seen / (LEVEL_SHAPE + _from_earlier(weight * old, fading))
+        return cls(first_week, old, near[1:], row, level, seen)
+
+    def rows(self, days: Floats | float) -> Ints:
+        weeks = (np.asarray(days) // DAYS_PER_WEEK).astype(np.int64)
+        return np.asarray(np.clip(weeks - self.first_week, 0, self.old.size - 1))
+
+
+def _from_earlier(values: Floats, by_lag: Floats) -> Floats:
+    """For each week, the sum of earlier weeks' values, weighted by lags of 1, 2, ..."""
+    size = 1 << (2 * values.size).bit_length()
+    return np.fft.irfft(np.fft.rfft(values, size) * np.fft.rfft(np.append(0, by_lag), size))[: values.size]
