@@ -154,6 +154,13 @@ def moment(time: datetime | str, zone: str = "UTC") -> str:
     return f"{date(time, zone)}, {clock(time, zone)}"
 
 
+def edge(time: datetime | str, zone: str = "UTC") -> str:
+    """A window's first or last day. One that was given as a date stays that date: 1 January 2000 (UTC)."""
+    when = _local(time, "UTC")
+    given = f"{when:%H:%M:%S}" in ("00:00:00", "23:59:59") and date(when, zone) != date(when, "UTC")
+    return f"{date(when, 'UTC')} (UTC)" if given else date(when, zone)
+
+
 def zone_name(zone: str) -> str:
     """UTC; Los Angeles time."""
     city = zone.rpartition("/")[2].replace("_", " ")

@@ -31,7 +31,9 @@ def proportion_coverage(trials: ArrayLike, *, chance: float, level: float = 0.95
     check_level(chance, name="chance")
     m = as_counts(trials)[:, np.newaxis]
     check_whole(trials=int(m.min()))
-    k = np.arange(m.max() + 1)
+    # Outcomes beyond these have no probability to speak of, and a rare event needs very many trials.
+    first, last = stats.binom.ppf(1e-17, m, chance), m - stats.binom.ppf(1e-17, m, 1 - chance)
+    k = first + np.arange((last - first).max() + 1)
     mass, share = np.asarray(stats.binom.pmf(k, m, chance)), np.minimum(k / m, 1)
     # Each interval holds the chances that its test does not reject.
     error, at_most = (share - chance) ** 2 * m / normal_critical(level) ** 2, mass.cumsum(axis=1)

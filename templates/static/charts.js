@@ -2,14 +2,13 @@
 
 const FONT = getComputedStyle(document.body).fontFamily;
 // THEME is chart_theme.json, which figures saved from Python use too.
-const CONFIG = { ...THEME, font: FONT };
+const EMBED = { mode: "vega-lite", config: { ...THEME, font: FONT }, renderer: "svg", actions: false, defaultStyle: false };
 
 // The promise of each chart's Vega view, by element.
 const views = new Map();
 
-function sized(element) {
+function sized(element, width = Math.max(element.clientWidth, 200)) {
   const spec = JSON.parse(element.parentElement.querySelector("script").textContent);
-  const width = Math.max(element.clientWidth, 200);
   const aspect = spec.usermeta?.aspect;
   if (!aspect) return { ...spec, width, autosize: { type: "fit", contains: "padding" }, padding: { top: 6, right: 8, bottom: 2, left: 2 } };
   // A map keeps its shape, so its plotting area is sized directly, and its labels get a fixed margin.
@@ -24,10 +23,7 @@ async function draw(element) {
   // The zoom buttons sit in the map's corner, wherever its shape puts that.
   if (spec.usermeta?.aspect) element.parentElement.style.setProperty("--map-width", `${spec.width + spec.padding.left + spec.padding.right}px`);
   const previous = views.get(element);
-  const options = {
-    mode: "vega-lite", config: CONFIG, renderer: "svg", actions: false, defaultStyle: false,
-    tooltip: showTooltip, loader: { target: "_blank", rel: "noopener" },
-  };
+  const options = { ...EMBED, tooltip: showTooltip, loader: { target: "_blank", rel: "noopener" } };
   views.set(element, vegaEmbed(element, spec, options).then(({ view }) => view));
   previous?.then((view) => view.finalize());
   await views.get(element);
@@ -69,55 +65,6 @@ function choose(event) {
   showTooltip(null, event, item, item?.tooltip, item?.href);
   pinned = Boolean(item?.tooltip);
   if (event.currentTarget.dataset.zoom) aimAt(event.currentTarget, pinned ? event.target : null);
-}
-
-// The page's legend is HTML, so a saved figure gets its own, and fixed colours for the page's variables.
-async function standalone(element) {
-  const view = await drawOnce(element);
-  const svg = new DOMParser().parseFromString(await view.toSVG(), "image/svg+xml").documentElement;
-  const add = (tag, attributes, text = "") => {
-    const node = document.createElementNS(svg.namespaceURI, tag);
-    for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-    node.textContent = text;
-    return svg.appendChild(node);
-  };
-  const width = Number(svg.getAttribute("width"));
-  let height = Number(svg.getAttribute("height"));
-  const label = (x, text) => add("text", { x, y: height, fill: "var(--ink)", "font-family": FONT, "font-size": 12 }, text);
-  const title = element.parentElement.querySelector(".panel-title");
-  if (title) { height += 18; label(8, title.textContent); }
-  for (const entry of element.closest("figure").querySelectorAll(".legend li")) {
-    const { style, classList } = entry.firstElementChild;
-    const is = (...kinds) => kinds.some((kind) => classList.contains(kind));
-    height += 18;
-    const r = parseFloat(style.getPropertyValue("--diameter") || 7) / 2;
-    if (is("dot", "ring")) add("circle", { cx: 17, cy: height - 4, r, stroke: style.color, fill: is("dot") ? style.color : "none" });
-    else add("path", {
-      d: `M8 ${height - 4}h18`, stroke: style.color, "stroke-width": is("bar", "band") ? 10 : 2,
-      "stroke-dasharray": is("dashed") ? "5 3" : "none", opacity: is("band") ? 0.25 : style.opacity || 1,
-    });
-    label(32, entry.textContent);
-  }
-  height += 8;
-  svg.setAttribute("height", height);
-  svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
-  svg.prepend(add("rect", { width, height, fill: "var(--paper)" }));
-  const palette = getComputedStyle(element);
-  const text = new XMLSerializer().serializeToString(svg).replace(/var\((--\w+)\)/g, (_, name) => palette.getPropertyValue(name));
-  return new Blob([text], { type: "image/svg+xml" });
-}
-
-async function save(element, format) {
-  let file = await standalone(element);
-  if (format === "png") {
-    const image = Object.assign(new Image(), { src: URL.createObjectURL(file) });
-    await image.decode();
-    const canvas = make("canvas", { width: image.width * 2, height: image.height * 2 });
-    canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
-    file = await new Promise((resolve) => canvas.toBlob(resolve));
-  }
-  const download = `quakerate-${element.closest("figure").id}.${format}`;
-  make("a", { href: URL.createObjectURL(file), download }).click();
 }
 
 function addTools(element) {

@@ -1,4 +1,4 @@
-// Everything on the page but the charts; zoom.js and charts.js follow it in one module.
+// Everything on the page but the charts; the other scripts follow it in one module.
 // Nothing here computes a result: it only shows what Python wrote.
 
 const make = (tag, properties, ...children) => {
@@ -33,10 +33,24 @@ for (const lookup of document.querySelectorAll(".lookup")) {
   show();
 }
 
-// A table or a formula is a stop for the Tab key only while it has something to scroll to.
-const fitting = new ResizeObserver((entries) => {
-  for (const { target } of entries) target.tabIndex = target.scrollWidth > target.clientWidth ? 0 : -1;
-});
+// Each cell learns its column's heading, to show where its table is stacked.
+for (const { tHead, tBodies: [body] } of document.querySelectorAll(".table table")) {
+  const columns = (row) => [...row.cells].flatMap((cell) => Array(cell.colSpan).fill(cell));
+  const headings = columns(tHead.rows[0]).map((cell) => cell.textContent.trim());
+  for (const row of body.rows) columns(row).forEach((cell, index) => { cell.dataset.heading ??= headings[index]; });
+}
+
+// A table too wide for the screen is stacked. What still scrolls, such as a formula, is a stop for the Tab key.
+const overflows = (element) => element.scrollWidth > element.clientWidth;
+const fitting = new ResizeObserver((entries) => requestAnimationFrame(() => {
+  const resized = entries.map(({ target }) => target).filter((each) => each.clientWidth !== each.fittedWidth);
+  // Each step is taken for all at once, since a measurement after a change lays the page out again.
+  for (const each of resized) each.classList.remove("stacked");
+  for (const each of resized.filter((each) => each.matches(".table") && overflows(each))) each.classList.add("stacked");
+  for (const [each, scrolls, width] of resized.map((each) => [each, overflows(each), each.clientWidth])) {
+    Object.assign(each, { tabIndex: scrolls ? 0 : -1, fittedWidth: width });
+  }
+}));
 for (const scroller of document.querySelectorAll(".table, .formula")) fitting.observe(scroller);
 
 // Downloads come from inside the page, so that they work when it is sent on alone.

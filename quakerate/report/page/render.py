@@ -72,7 +72,9 @@ def environment() -> Environment:
         extensions=[Formulas],
     )
     jinja.filters |= dict(getmembers(wording, isfunction)) | {"chart_json": _chart_json}
-    jinja.filters |= {say.__name__: _zoned(say) for say in (wording.date, wording.clock, wording.moment)}
+    jinja.filters |= {
+        say.__name__: _zoned(say) for say in (wording.date, wording.edge, wording.clock, wording.moment)
+    }
     jinja.tests["unavailable"] = lambda result: isinstance(result, dict) and bool(result.get("needs"))
     jinja.globals |= {"YEAR": DAYS_PER_YEAR, "QUESTIONS": QUESTIONS}
     return jinja
@@ -109,7 +111,9 @@ def page(
         style=Markup(asset("report.css").decode()),
         math_font=base64.b64encode(asset("math.woff2")).decode(),
         runtime=Markup(runtime),
-        script=Markup(theme + "".join(asset(name).decode() for name in ("page.js", "zoom.js", "charts.js"))),
+        script=Markup(
+            theme + "".join(asset(name).decode() for name in ("page.js", "zoom.js", "charts.js", "save.js"))
+        ),
         packed={name: _packed(data) for name, data in downloads.items() if len(data) <= MAX_PACKED_BYTES},
     )
 

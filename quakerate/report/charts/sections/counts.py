@@ -19,6 +19,8 @@ from quakerate.inference.proportions import proportion_coverage
 from quakerate.report.charts.exponential import DENSITY, POINTS, across, density_band, density_line
 from quakerate.report.charts.layers import Axis, Chart, Colour, band, bars, chart, line, points, rule
 
+# Wald's coverage has settled once this many weeks of the rarer kind are expected.
+SETTLED_WEEKS = 100
 COLOURS = {"wald": Colour.WALD, "wilson": Colour.SCORE, "clopper_pearson": Colour.EXPONENTIAL}
 
 
@@ -32,7 +34,7 @@ def charts(findings: Findings) -> dict[str, Chart]:
         drawn["predictive"] = _predictive(found.poisson_gamma)
     if isinstance(found.event_chance, EventChance):
         drawn["beta"] = _beta(found.event_chance, found.model_chance)
-        drawn["proportion"] = _proportion_coverage(found.event_chance.mean, level)
+        drawn["proportion"] = _proportion_coverage(found.event_chance, level)
     if isinstance(found.variance, VarianceInterval):
         drawn["chi_squared"] = _tails(found.variance, level)
         if isinstance(found.normality, Normality):
@@ -71,16 +73,18 @@ def _beta(found: EventChance, model: float) -> Chart:
     )
 
 
-def _proportion_coverage(chance: float, level: float) -> Chart:
-    trials = np.arange(5, 151)
-    coverage = proportion_coverage(trials, chance=chance, level=level)
+def _proportion_coverage(found: EventChance, level: float) -> Chart:
+    last = max(SETTLED_WEEKS / min(found.mean, 1 - found.mean), found.n_periods)
+    trials = np.unique(np.append(np.geomspace(5, last, 200).round().astype(int), found.n_periods))
+    coverage = proportion_coverage(trials, chance=found.mean, level=level)
     return chart(
         *(
             line(trials, coverage[key], colour=COLOURS[key], label=name, thin=True)
             for key, name in PROPORTIONS.items()
         ),
         rule(y=level, label="Stated level"),
-        x=Axis("Weeks, m", whole=True),
+        rule(x=found.n_periods, colour=Colour.DATA, label="This study", dashed=False),
+        x=Axis("Weeks, m", log=True),
         y=Axis("Coverage", percent=True),
     )
 

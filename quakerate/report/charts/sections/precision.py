@@ -118,11 +118,18 @@ def _bias(rate: float, rng: Generator) -> Chart:
         for n in sizes
     ]
     return chart(
-        line(sizes, [each.exact.bias for each in found], colour=Colour.EXPONENTIAL, label="Exact"),
-        points(sizes, [each.simulated.bias for each in found], colour=Colour.DATA, label="Simulated"),
+        line(
+            sizes,
+            np.sqrt([each.exact.variance for each in found]),
+            colour=Colour.GUIDE,
+            label="Standard error",
+            dashed=True,
+        ),
+        line(sizes, [each.exact.bias for each in found], colour=Colour.EXPONENTIAL, label="Bias, exact"),
+        points(sizes, [each.simulated.bias for each in found], colour=Colour.DATA, label="Bias, simulated"),
         x=GAPS,
-        y=Axis("Bias (per day)", zero=True),
-        height=190,
+        y=Axis("Error (per day)", zero=True),
+        height=210,
     )
 
 
