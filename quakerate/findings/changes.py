@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from quakerate.catalog.model import Period
 from quakerate.catalog.named_events import Event, listed
 from quakerate.catalog.places.geometry import distance_km
 from quakerate.catalog.usgs.versions import CatalogVersions
@@ -85,6 +86,7 @@ def since_last_report(sample: Sample, history: CatalogVersions) -> SinceLastRepo
         return SinceLastReport(None, nothing, nothing, nothing, estimates, rate_range)
 
     previous, changes = history.refreshes[-2].watermark, history.changes()
+    reached = _window_at(sample, previous, history).end
     # A missing side is row -1, which falls on the appended False.
     was, stands = (np.append(in_study, False)[changes[side].to_numpy()] for side in ("before", "after"))
 
@@ -96,7 +98,7 @@ def since_last_report(sample: Sample, history: CatalogVersions) -> SinceLastRepo
         found = []
         for event, old, new, (before, after, heir) in zip(events, olds, news, rows.to_numpy(), strict=True):
             if before < 0:
-                found.append(EventChange(event, "new" if event.time >= previous else "late", None, None))
+                found.append(EventChange(event, "new" if event.time >= reached else "late", None, None))
             elif after < 0:
                 found.append(EventChange(event, "merged" if heir else "gone", None, heir or None))
             else:
@@ -130,22 +132,47 @@ def _in_study(sample: Sample, versions: pd.DataFrame) -> Bools:
     stands = (versions["last_refresh"] == versions["last_refresh"].max()).to_numpy()
     in_study: Bools = stands & versions["id"].isin(sample.events["id"]).to_numpy()
     past = versions[~stands]
-    in_study[~stands] = (
-        (past["type"] == "earthquake")
-        & (past["mag"] >= sample.min_magnitude)
-        & past["time"].between(sample.window.start, sample.window.end, inclusive="left")
-        & sample.region.contains(past["longitude"].to_numpy(), past["latitude"].to_numpy())
-    )
+    in_window = past["time"].between(sample.window.start, sample.window.end, inclusive="left")
+    in_study[~stands] = _of_its_kind(sample, past) & in_window.to_numpy()
     return in_study
 
 
+def _of_its_kind(sample: Sample, versions: pd.DataFrame) -> Bools:
+    """In the study but for their time."""
+    sized = (versions["type"] == "earthquake") & (versions["mag"] >= sample.min_magnitude)
+    inside = sample.region.contains(versions["longitude"].to_numpy(), versions["latitude"].to_numpy())
+    return np.asarray(sized & inside)
+
+
+def _window_at(sample: Sample, watermark: pd.Timestamp, history: CatalogVersions) -> Period:
+    """The study's window in an earlier report, when an edge such as -30d lay further back."""
+    study, window = sample.study, sample.window
+    then, now = (
+        each.tz_convert(study.timezone).date() for each in (watermark, history.refreshes[-1].watermark)
+    )
+    start, end = (
+        edge - (now - then) if isinstance(given, str) else edge
+        for edge, given in ((window.start, study.start), (window.end, study.end))
+    )
+    return Period(start, min(end, watermark))
+
+
 def _past_estimates(sample: Sample, history: CatalogVersions, in_study: Bools) -> tuple[PastEstimate, ...]:
-    begun, ended = (np.sort(history.versions[name][in_study]) for name in ("first_refresh", "last_refresh"))
+    versions, windows = (
+        history.versions,
+        [_window_at(sample, each.watermark, history) for each in history.refreshes],
+    )
+    left_behind = versions["time"].between(windows[0].start, sample.window.start, inclusive="left").to_numpy()
+    counted = in_study.copy()
+    counted[left_behind] = _of_its_kind(sample, versions[left_behind])
+    # Versions are in order of time.
+    times = versions["time"][counted]
+    first, last = (versions[name].to_numpy()[counted] for name in ("first_refresh", "last_refresh"))
     estimates = []
-    for refresh in history.refreshes:
-        count = int(begun.searchsorted(refresh.number, side="right") - ended.searchsorted(refresh.number))
-        days = (min(refresh.watermark, sample.window.end) - sample.window.start) / DAY
-        if days > 0:
+    for refresh, window in zip(history.refreshes, windows, strict=True):
+        rows = slice(times.searchsorted(window.start), None)
+        count = int(np.count_nonzero((first[rows] <= refresh.number) & (refresh.number <= last[rows])))
+        if (days := (window.end - window.start) / DAY) > 0:
             estimates.append(PastEstimate(refresh.watermark, count, count / days))
     return tuple(estimates)
 

@@ -21,6 +21,8 @@ def next_store(study: Study, shared: Store, *, refreshed: bool) -> Store:
     """The study's store as a report from `shared` will leave it. Nothing is written."""
     events = shared.history.events
     events = events[study.scope().contains(events) & (events["status"] != "deleted")]
+    if isinstance(study.end, str):  # else an event would be old news by the time that the window reached it
+        events = events[events["time"] < study.end_time()]
     path, latest = study.out / _name(study), shared.history.refreshes[-1]
     kept = [each for each in (path, _spare(study)) if each.exists()]
     history = open_store(kept[0]).history if kept else _inherited(study)

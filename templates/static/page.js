@@ -37,7 +37,15 @@ for (const lookup of document.querySelectorAll(".lookup")) {
 for (const { tHead, tBodies: [body] } of document.querySelectorAll(".table table")) {
   const columns = (row) => [...row.cells].flatMap((cell) => Array(cell.colSpan).fill(cell));
   const headings = columns(tHead.rows[0]).map((cell) => cell.textContent.trim());
-  for (const row of body.rows) columns(row).forEach((cell, index) => { cell.dataset.heading ??= headings[index]; });
+  const rows = [...body.rows].map(columns);
+  headings.forEach((heading, index) => {
+    const cells = rows.flatMap((row) => row[index] ?? []);
+    const long = cells.some((cell) => cell.matches(".text") && cell.textContent.trim().length > 28);
+    for (const cell of cells) {
+      cell.dataset.heading ??= heading;
+      cell.classList.toggle("long", long);
+    }
+  });
 }
 
 // A table too wide for the screen is stacked. What still scrolls, such as a formula, is a stop for the Tab key.

@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from quakerate import Study, sample_catalog, select
 from quakerate.findings.exponential.counts import count_by_period
 from quakerate.findings.exponential.intervals import resample, solve_intervals
 from quakerate.findings.fit import check_fit, measure_rate
-from support.pages import page_text, results_of
+from quakerate.report.files import charts_of
+from support.pages import findings_of, page_text, results_of
 from support.samples import make_sample, poisson_days
 
 
@@ -37,7 +39,7 @@ def test_wording_where_the_claim_and_the_model_fail(reference):
     text = text_of(reference)
     assert text.count("which this catalog rejects") == 6
     for words in (
-        "234 earthquakes a year in California. That figure counts magnitudes 3.0 to 4.0",
+        "The figure counts magnitudes 3.0 to 4.0",
         "a rate lower than claimed",
         "the test rejects the claim",
         "very strong evidence against the claim",
@@ -196,3 +198,24 @@ def test_a_million_gaps():
     for key in ("exact", "hpd", "mcmc", "parametric_bootstrap", "nonparametric_bootstrap"):
         assert (found.comparison[key].low, found.comparison[key].high) == approx((9980.4, 10_019.6), abs=3)
     assert found.fewer_resamples and found.nonparametric.n_resamples == 1000
+
+
+def test_the_claim_is_told_apart_from_the_newspapers_figure():
+    text = page_text(select(sample_catalog(), Study()), "estimators", "hypotheses")
+    assert "That is 0.641 a day, which the claim rounds" in text
+    assert "234 a year, or 0.641 a day" in text
+
+
+def test_five_events_get_a_posterior_in_numbers_and_figures_that_show_what_their_captions_say():
+    sample = make_sample([100, 2000, 4000, 6000, 6900], window_days=7000)
+    assert "5 of 1,000 weeks had an event, so the posterior is Beta(6, 996)" in page_text(sample, "counts")
+
+    findings = findings_of(sample)
+    wald = charts_of(findings, "counts")["proportion"].spec["layer"][0]["data"]["values"][0]
+    assert 1000 in wald["x"]
+    assert wald["y"][-10:] == pytest.approx([0.95] * 10, abs=0.01)
+
+    bias = charts_of(findings, "precision")["bias"]
+    assert bias.legend[0].label == "Standard error"
+    error, rate = bias.spec["layer"][0]["data"]["values"][0], findings.estimates.mle
+    assert error["y"] == pytest.approx([n * rate / (n - 1) / (n - 2) ** 0.5 for n in error["x"]], rel=1e-4)

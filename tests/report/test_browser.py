@@ -269,6 +269,46 @@ def test_figures_events_and_results_download(sample_report):
             assert saved(page.get_by_role("link", name=name)) == (sample_report.folder / name).read_bytes()
 
 
+def test_a_figure_saved_on_a_dark_phone_stands_alone(sample_report):
+    with opened(sample_report, width=360, color_scheme="dark") as page:
+        names = page.locator(".chart").evaluate_all("all => all.map(each => each.dataset.name)")
+        assert len(set(names)) == len(names)
+        with page.expect_download() as download:
+            page.locator("[data-name=intervals-by_n] ~ .tools").get_by_text("Save SVG").click()
+        assert download.value.suggested_filename == "quakerate-intervals-by_n.svg"
+        svg = download.value.path().read_text()
+    drawing = ElementTree.fromstring(svg)
+    words = " ".join(" ".join(drawing.itertext()).split())
+    for part in (
+        "Coverage of five intervals",
+        "magnitude 3.5 or more in California, 1 January 2020 to 31 December 2020",
+        "Against n",
+        "this catalog rejects",
+        "Source: the USGS catalog",
+    ):
+        assert part in words
+    assert (drawing.get("width"), drawing[0].get("fill")) == ("720", "#fff")
+    assert "#1d232a" in svg  # the light theme's ink, and not the dark one's
+    assert "#e6e8ea" not in svg
+
+
+def test_a_phone_shows_every_cell_and_answer_and_has_controls_for_a_finger(sample_report):
+    with opened(sample_report, width=360, has_touch=True, is_mobile=True) as page:
+        page.locator("#answer-next + p + p").evaluate("last => last.scrollIntoView({block: 'end'})")
+        expect(page.locator(".to-contents")).not_to_be_in_viewport()
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        page.locator("#intervals .table").first.scroll_into_view_if_needed()
+        expect(page.locator(".to-contents")).to_be_in_viewport()
+        expect(page.locator("#intervals .stacked td").nth(3)).to_have_attribute("data-heading", "Per year")
+        page.wait_for_function(
+            "[...document.querySelectorAll('td')].every(each => each.getBoundingClientRect().right <= 360)"
+        )
+        heights = page.locator("button, summary, select, nav li a, .to-contents").evaluate_all(
+            "all => all.filter(each => each.checkVisibility()).map(each => each.offsetHeight)"
+        )
+        assert min(heights) >= 44
+
+
 def test_markup_in_a_catalog_stays_text(hostile_report):
     with opened(hostile_report) as page:
         check_every_chart_has_marks(page)

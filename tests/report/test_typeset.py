@@ -28,3 +28,7 @@ def test_a_minus_is_spaced_only_where_it_subtracts_at_full_size(latex, spaced):
 def test_an_unknown_command_is_refused():
     with pytest.raises(ValueError, match="Unknown LaTeX command"):
         typeset(r"\(\lamda\)")
+
+
+def test_the_bar_of_a_short_root_is_lifted_off_its_letter():
+    assert '<msqrt><mpadded height=".72em"><mi>n</mi></mpadded></msqrt>' in typeset(r"\(z \ge \sqrt{n}\)")

@@ -33,7 +33,7 @@ _MENDS = (
     ),
     (r"<mo>&#x0002A;</mo>", "<mo>∗</mo>"),
     # Browsers fit a root or a script to the ink of its base, which leaves it too low or too high.
-    (r"<msqrt>(<mi>[^<]+</mi>)</msqrt>", r'<msqrt class="short">\1<mspace height=".62em"/></msqrt>'),
+    (r"<msqrt><mrow>(<mi>[^<]+</mi>)</mrow>", r'<msqrt><mpadded height=".72em">\1</mpadded>'),
     (r"<msub>(<m[io]>(?:log|[fgpqy])</m[io]>)", r'<msub><mpadded depth="0">\1</mpadded>'),
     (r'<(msup|msubsup)>(<mover accent="true">.+?</mover>)', r'<\1><mpadded height=".7em">\2</mpadded>'),
 )

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 import pandas as pd
@@ -311,3 +312,33 @@ def test_it_carries_on_from_the_report_that_the_first_release_published(upgraded
     (upgraded.folder / "report" / "results.json").write_text(json.dumps(report))
     upgraded.quake("new")
     assert summary(upgraded.refresh()) == ([5, 5], [1, 1, 1])
+
+
+@pytest.mark.parametrize("end", [None, "today"])
+def test_a_study_whose_window_moves_keeps_one_store_and_its_history(desk, monkeypatch, end):
+    class ServiceClock(datetime):
+        @classmethod
+        def now(cls, tz=None):
+            return datetime.fromtimestamp(desk.service.clock / 1000, tz)
+
+    monkeypatch.setattr("quakerate.study.datetime", ServiceClock)
+    desk.service.clock = milliseconds("2021-03-01T06:00")
+    for day in range(4):
+        desk.quake(f"before{day}")
+    reports = []
+    for day in range(3):
+        # One in the small hours, which the window of `--end today` takes in only tomorrow.
+        desk.service.events[f"early{day}"] = Event(
+            f"early{day}", desk.service.clock - 3_600_000, latitude=36.5
+        )
+        reports.append(desk.refresh(start="-3d", end=end, **PARKFIELD))
+        desk.quake(f"after{day}")
+
+    assert [each["study"]["start"][:10] for each in reports] == ["2021-03-02", "2021-03-03", "2021-03-04"]
+    history = reports[-1]["history"]
+    assert [each["window_rate"] for each in history["refreshes"]] == pytest.approx(
+        [each["estimates"]["window_rate"] for each in reports]
+    )
+    assert [each["cause"] for each in history["added"]["all"]] == ["new", "new"]
+    assert history["removed"]["count"] == 0
+    assert len(list(desk.folder.rglob("*.parquet"))) == 3  # the shared one, the study's own, and its spare
