@@ -14,7 +14,7 @@ from quakerate.errors import InputError
 from quakerate.site import NamedStudy, Site
 from quakerate.study import AREA_OPTIONS, NAMED_REGIONS, Study, at_home, is_region_file
 
-SELECTION_OPTIONS = (*AREA_OPTIONS, "radius", "min_magnitude", "start", "end")
+SELECTION_OPTIONS = (*AREA_OPTIONS, "radius", "min_magnitude", "min_depth", "max_depth", "start", "end")
 _COMMAND_OPTIONS = ("cron", "port", "work_pool", "full", "accept_removals")
 _WHOLE_SITE = ("out", "data_dir", "site_url")
 
@@ -90,7 +90,9 @@ def command_line(study: Study, command: str, names: tuple[str, ...]) -> str:
     words = ["quakerate", command]
     for name in names:
         value = getattr(study, name)
-        if value != Study.model_fields[name].get_default(call_default_factory=True):
+        if name == "column":
+            words += [word for choice in value for word in (flag(name), choice)]
+        elif value != Study.model_fields[name].get_default(call_default_factory=True):
             words += [flag(name)] if value is True else [flag(name), _typed(value)]
     return shlex.join(words)
 

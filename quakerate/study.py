@@ -60,6 +60,8 @@ class Study(BaseModel):
     radius: Annotated[float, Field(ge=0.01, le=10_000)] | None = None
     title: str | None = None
     min_magnitude: Annotated[float, Field(ge=-3, le=10)] = 3.5
+    min_depth: Annotated[float, Field(ge=-10, le=800)] | None = None
+    max_depth: Annotated[float, Field(ge=-10, le=800)] | None = None
     # Text is a day that moves with the calendar, "today" or "-30d": `start_time` and `end_time` read it.
     start: datetime | str | None = None
     end: datetime | str | None = None
@@ -72,6 +74,7 @@ class Study(BaseModel):
 
     input: tuple[Path, ...] = ()
     date_order: Literal["dmy", "mdy"] | None = None
+    column: tuple[str, ...] = ()
     continuous: bool = False
     out: Path = Path("report")
     data_dir: Path = Field(default_factory=lambda: user_data_path("quakerate", appauthor=False))
@@ -136,6 +139,22 @@ class Study(BaseModel):
         ):
             raise ValueError(f"give {form.count(',') + 1} numbers, as {form}")
         return parts
+
+    @field_validator("min_magnitude")
+    @classmethod
+    def _without_rounding_error(cls, magnitude: float) -> float:
+        # np.arange(3, 4, 0.1) holds 3.5000000000000004, which would drop every event of 3.5.
+        return round(magnitude, 6)
+
+    @field_validator("column", mode="before")
+    @classmethod
+    def _field_and_heading(cls, value: Any) -> Any:
+        if isinstance(value, dict):
+            return [f"{field}={heading}" for field, heading in value.items()]
+        choices = [value] if isinstance(value, str) else value
+        if isinstance(choices, list | tuple) and not all("=" in str(each) for each in choices):
+            raise ValueError("give a field and its heading in the file, such as mag=Magnitud")
+        return choices
 
     @field_validator("input", mode="before")
     @classmethod
@@ -261,6 +280,8 @@ class Study(BaseModel):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         chosen = [f"--{name}" for name in AREA_OPTIONS if getattr(self, name) is not None]
+        if self.min_depth is not None and self.max_depth is not None and self.min_depth > self.max_depth:
+            raise ValueError("--min-depth cannot exceed --max-depth: depths are in km, and grow downwards")
         if len(chosen) > 1:
             raise ValueError(f"{' and '.join(chosen)} each name the area: give only one")
         if self.radius is not None and self.near is None:

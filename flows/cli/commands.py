@@ -40,6 +40,8 @@ _STUDY_OPTIONS = {
     "radius": ("KM", "The distance from that town. Default 100."),
     "title": ("TEXT", "What the report calls the area, as in 'Earthquakes in TEXT'."),
     "min_magnitude": ("M", "The smallest magnitude that counts. Default 3.5."),
+    "min_depth": ("KM", "The least depth that counts."),
+    "max_depth": ("KM", "The greatest depth that counts."),
     "start": ("DATE", "Inclusive: a date in UTC, today or -30d. Default 2000-01-01, or the files' start."),
     "end": ("DATE", "Exclusive, and read as --start is. Default now, or where the files end."),
     "timezone": ("ZONE", "Of the times shown, and of a schedule: America/Los_Angeles. Default UTC."),
@@ -49,7 +51,8 @@ _STUDY_OPTIONS = {
     "seed": ("N", "The seed of all simulations."),
     "input": ("FILE", "A catalog file, or a folder of them. Repeat it for more."),
     "date_order": ("dmy|mdy", "How to read dates such as 01/02/2020 in the files."),
-    "continuous": (None, "Take a long stretch between files as observed and quiet."),
+    "column": ("FIELD=HEADING", "Names a column of the files, such as mag=Magnitud. Repeat it for more."),
+    "continuous": (None, "Take a long stretch with no rows in the files as observed and quiet."),
     "out": ("DIR", "Where the report goes. Default report/."),
     "data_dir": ("DIR", "Where downloaded catalogs are kept. Default: your data folder."),
     "usgs_url": ("URL", "The event service's base URL. Default: USGS's."),
@@ -57,7 +60,7 @@ _STUDY_OPTIONS = {
     "site_url": ("URL", "Where --out is published, so that alerts can link to it."),
     "config": ("FILE", "A TOML file whose keys are named as these options. It may hold several studies."),
 }
-_NOT_TEXT: dict[str, Any] = {"input": list[str], "continuous": bool, "config": Path}
+_NOT_TEXT: dict[str, Any] = {"input": list[str], "column": list[str], "continuous": bool, "config": Path}
 
 DAILY = "0 6 * * *"
 Cron = Annotated[str, Option("--cron", metavar="CRON", help="When to refresh.")]

@@ -1,14 +1,15 @@
 """A catalog: events in one table layout, whatever their source, and what that source observed."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from quakerate.catalog.places.geometry import Box
-from quakerate.core import Bools, Notice
+from quakerate.core import Bools, Ints, Notice
 
 TIME = "datetime64[us, UTC]"
 
@@ -60,6 +61,42 @@ class Footprint:
         return covered
 
 
+@dataclass(frozen=True, eq=False)
+class FileCoverage:
+    """What one file or sheet observed, and where its rows stand, for messages to name."""
+
+    name: str
+    surely: Footprint
+    at_most: Footprint
+    # Its first or last moment, if a service's limit on rows stopped it there.
+    cut_at: pd.Timestamp | None
+    unit: str  # "line", "row" or "feature"
+    # Of each live row, in the file's order.
+    positions: Sequence[object]
+    microseconds: Ints
+
+
+def lines_at(files: Sequence[FileCoverage], microseconds: Ints, *, shown: int = 6) -> str:
+    """Where the rows with these times stand: "a.csv, line 5 (2002-03-01); a.csv, line 9 (2011-03-04)"."""
+    found = [
+        (file, row) for file in files for row in np.flatnonzero(np.isin(file.microseconds, microseconds))
+    ]
+    named = [
+        f"{file.name}, {file.unit} {file.positions[int(row)]} ({moment(file.microseconds[row]).date()})"
+        for file, row in found[:shown]
+    ]
+    return "; ".join(named) + f"; and {len(found) - shown:,} more" * (len(found) > shown)
+
+
+def in_microseconds(times: "pd.Series[pd.Timestamp]") -> Ints:
+    """Since 1970."""
+    return times.dt.tz_localize(None).to_numpy().view(np.int64)
+
+
+def moment(microseconds: int) -> pd.Timestamp:
+    return pd.Timestamp(np.datetime64(int(microseconds), "us"), tz="UTC")
+
+
 @dataclass(frozen=True)
 class Origin:
     """One file or query that a catalog came from."""
@@ -73,8 +110,8 @@ class Origin:
 class Catalog:
     """One row per event, of every type, sorted by time and then id.
 
-    `events` has `COLUMNS`. From files it also has the boolean `disputed`: another file covers the event's
-    time, place and magnitude, and does not list it.
+    `events` has `COLUMNS`. From files it also has the boolean `disputed`: a newer export covers the event
+    and does not list it, and the two differ in too many events for revisions to explain it.
 
     Where times are cut, an event happened within `time_span` after its `time`, and those with one time are
     in their files' order if `order_known`. Only such a catalog has these two columns.
@@ -87,12 +124,13 @@ class Catalog:
     origins: tuple[Origin, ...]
     # Rows that reading removed, by reason, such as {"repeats of another row": 41}.
     removed: Mapping[str, int] = field(default_factory=dict)
-    # The most that each file can be taken to have observed.
-    files: tuple[Footprint, ...] = ()
+    files: tuple[FileCoverage, ...] = ()
     # Stretches between files that are too long to be taken as quiet.
     breaks: tuple[Period, ...] = ()
-    # Faults that may bend the answer.
+    # What the first screen must say of how the rows were chosen.
     warnings: tuple[Notice, ...] = ()
+    # The headings of files in which no coordinates were found, for a message to quote.
+    unlocated_headings: str = ""
     # Sentences for the data section, about how the source was read.
     notes: tuple[str, ...] = ()
     # The longest `time_span`.

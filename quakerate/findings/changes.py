@@ -12,6 +12,7 @@ from quakerate.catalog.named_events import Event, listed
 from quakerate.catalog.places.geometry import distance_km
 from quakerate.catalog.usgs.versions import CatalogVersions
 from quakerate.core import Bools, Interval
+from quakerate.sample.depths import within_depths
 from quakerate.sample.model import DAY, Sample
 
 # new: it happened after the last report's data. late: it happened before, and was not listed then.
@@ -139,7 +140,11 @@ def _in_study(sample: Sample, versions: pd.DataFrame) -> Bools:
 
 def _of_its_kind(sample: Sample, versions: pd.DataFrame) -> Bools:
     """In the study but for their time."""
-    sized = (versions["type"] == "earthquake") & (versions["mag"] >= sample.min_magnitude)
+    sized = (
+        (versions["type"] == "earthquake")
+        & (versions["mag"] >= sample.min_magnitude)
+        & within_depths(versions, sample.study)
+    )
     inside = sample.region.contains(versions["longitude"].to_numpy(), versions["latitude"].to_numpy())
     return np.asarray(sized & inside)
 

@@ -16,7 +16,6 @@ class Data:
     rows_read: int
     removed: dict[str, int]
     notes: tuple[str, ...]
-    n_disputed: int
     largest: tuple[Event, ...]
     n_outside: int
     largest_outside: tuple[Event, ...]
@@ -35,7 +34,6 @@ def describe_data(sample: Sample) -> Data:
         rows_read=len(events) + sum(sample.removed.values()),
         removed=dict(sample.removed),
         notes=sample.catalog.notes,
-        n_disputed=events["disputed"].sum() if "disputed" in events else 0,
         largest=largest(events, LISTED),
         n_outside=len(outside),
         largest_outside=largest(outside, 3),

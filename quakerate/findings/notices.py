@@ -10,13 +10,6 @@ def notices(sample: Sample, results: Results) -> tuple[Notice, ...]:
     if results.source.kind == "sample":
         text = f"This is a sample, from 2020 only. For the full catalog, run `{results.run.refresh_command}`."
         found.insert(0, Notice("sample", text))
-    if count := results.data.n_disputed:
-        text = (
-            f"The files disagree. {count:,} of these earthquakes {'is' if count == 1 else 'are'} missing "
-            "from another file that covers the same time and place, as happens with exports of different "
-            "dates. All are counted, so some may count twice. Use one export."
-        )
-        found.append(Notice("files_disagree", text))
     if not sample.order_known:
         text = "Events of one recorded time have no known order, which weakens the model of aftershocks."
         found.append(Notice("order_unknown", text))

@@ -12,7 +12,17 @@ from quakerate.options import SELECTION_OPTIONS, command_line
 from quakerate.sample.model import Sample
 
 LIBRARIES = ("numpy", "scipy", "pandas", "shapely", "prefect")
-_ANALYSIS_OPTIONS = ("title", "timezone", "null_rate", "prior", "level", "seed", "date_order", "continuous")
+_ANALYSIS_OPTIONS = (
+    "title",
+    "timezone",
+    "null_rate",
+    "prior",
+    "level",
+    "seed",
+    "date_order",
+    "column",
+    "continuous",
+)
 # The modules whose constants the report quotes.
 _QUOTED = {
     "findings.exponential": "estimation counts",

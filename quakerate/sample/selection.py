@@ -8,14 +8,16 @@ import pandas as pd
 
 from quakerate.catalog.files.formats.table import quoted
 from quakerate.catalog.model import Catalog
-from quakerate.catalog.places.regions import box_name
+from quakerate.catalog.places.regions import Region, box_name
 from quakerate.catalog.scope import Scope
 from quakerate.core import JEFFREYS, Bools, Gamma
 from quakerate.errors import InputError
-from quakerate.sample.blind_spots import blind_spots
+from quakerate.sample.depths import limits_depth, within_depths
 from quakerate.sample.model import DAY, Sample
-from quakerate.sample.observed import observed
+from quakerate.sample.observed import Observed, observed
 from quakerate.sample.spreading import spread
+from quakerate.sample.undecided import refuse_disputed, undecided
+from quakerate.sample.uneven_files import evenly_covered_from
 from quakerate.study import Study
 
 MIN_EVENTS = 2
@@ -30,7 +32,17 @@ NEWSPAPER_PRIOR = Gamma(1.0, 365 / NEWSPAPER_COUNT)
 def select(catalog: Catalog, study: Study) -> Sample:
     """Apply the study's filters, within what the catalog's source observed."""
     region = study.area()
-    seen = observed(catalog, study, region)
+    sample = _select(catalog, study, region, observed(catalog, study, region))
+    needs_places = sample.has_locations and region.kind != "all"
+    start = evenly_covered_from(catalog.files, sample.window, sample.events, needs_places=needs_places)
+    if start > sample.window.start:
+        sample = _select(catalog, study, region, observed(catalog, study, region, not_before=start))
+    refuse_disputed(catalog, sample.events)
+    left_out = tuple(undecided(sample))
+    return replace(sample, adjustments=(*sample.adjustments, *left_out))
+
+
+def _select(catalog: Catalog, study: Study, region: Region, seen: Observed) -> Sample:
     window, threshold = seen.window, seen.min_magnitude
     table = catalog.events.assign(days=(catalog.events["time"] - window.start) / DAY).reset_index(drop=True)
     time, magnitude = table["time"], table["mag"].to_numpy()
@@ -49,6 +61,16 @@ def select(catalog: Catalog, study: Study) -> Sample:
         nearby = scope.box.contains(longitude, latitude)
         in_region = region.contains(longitude, latitude)
 
+    at_depth, by_depth = within_depths(table, study), {}
+    if limits_depth(study):
+        by_depth = {
+            "rows without a depth": (
+                table["depth_km"].notna().to_numpy(),
+                "Set no limit of depth, or name the column with --column depth=HEADING.",
+            ),
+            "events at other depths": (at_depth, "Change --min-depth or --max-depth."),
+        }
+
     # What each filter removes, the rows that it keeps, and the way out if it keeps too few.
     other_types = _other_types(table["type"][~earthquake])
     filters = {
@@ -58,13 +80,14 @@ def select(catalog: Catalog, study: Study) -> Sample:
         "events outside the time window": (in_window, "Change --start or --end."),
         "rows without a location": (located, "Use --region all, which needs no location."),
         "events outside the region": (in_region, _elsewhere(catalog)),
+        **by_depth,
         f"events below magnitude {threshold:g}": (large_enough, "Lower --min-magnitude."),
     }
     selected, removed = _apply(filters, magnitude, region.name if catalog.coverage.box else seen.area)
 
     # Every source is cut to the same margins, so that files and a store give the same results.
     history_start = max([scope.start, *(gap.end for gap in seen.breaks if gap.end <= window.start)])
-    real = live & earthquake
+    real = live & earthquake & at_depth
     in_scope = real & nearby & before_end & (time >= history_start).to_numpy()
     around = in_scope & large_enough
     in_scope &= magnitude >= max(scope.magnitude_floor, catalog.coverage.lowest_magnitude)
@@ -77,7 +100,7 @@ def select(catalog: Catalog, study: Study) -> Sample:
     newspaper = region.kind == "california" and seen.whole_region and threshold == 3.5
     null_rate, null_rate_origin = _claim(study, newspaper)
     prior, prior_origin = _prior(study, newspaper)
-    sample = Sample(
+    return Sample(
         catalog=catalog,
         study=study,
         region=region,
@@ -97,12 +120,11 @@ def select(catalog: Catalog, study: Study) -> Sample:
         prior=prior,
         prior_origin=prior_origin,
     )
-    return replace(sample, warnings=(*catalog.warnings, *blind_spots(sample)))
 
 
 def _other_types(types: pd.Series) -> str:
     commonest = ", ".join(map(quoted, types.value_counts().index[:3]))
-    return f"Their types include {commonest}. If that column means something else, give it another heading."
+    return f"Their types include {commonest}. If that column means something else, add --column type=."
 
 
 def _elsewhere(catalog: Catalog) -> str:

@@ -2,9 +2,11 @@
 
 import operator
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from quakerate.catalog.bundled import SAMPLE_COVERAGE, sample_catalog
+from quakerate.catalog.files.formats.times import DateOrder
 from quakerate.catalog.files.reading import read_catalog
 from quakerate.catalog.model import Catalog, Period
 from quakerate.catalog.places.geometry import Box
@@ -30,7 +32,7 @@ def find_catalog(study: Study) -> tuple[Catalog, CatalogVersions | None]:
 def find_source(study: Study, call: Call = operator.call) -> tuple[Catalog, Store | None]:
     """The catalog and, if it is a stored one, the study's own store, to be published with its report."""
     if study.input:
-        return call(read_catalog, *study.input, date_order=study.date_order), None
+        return call(_read_files, study.input, study.date_order, study.column), None
 
     region, start, scope = study.area(), study.start_or_default(), study.scope()
     for info in list_stores(study.data_dir, study.usgs_url, scope):
@@ -56,6 +58,11 @@ def find_source(study: Study, call: Call = operator.call) -> tuple[Catalog, Stor
         f"No stored catalog covers {region.name} in this window, and the bundled sample holds only "
         f"California in 2020. Give a file with --input, or get the catalog with: {refresh_command(study)}"
     )
+
+
+def _read_files(paths: tuple[Path, ...], date_order: DateOrder | None, column: tuple[str, ...]) -> Catalog:
+    """Its arguments are hashable, so that a `call` can remember the result."""
+    return read_catalog(*paths, date_order=date_order, columns=dict(each.split("=", 1) for each in column))
 
 
 def refresh_command(study: Study) -> str:

@@ -14,6 +14,7 @@ from quakerate.catalog.places.atlas import territory_named
 from quakerate.catalog.places.town_names import town_named
 from quakerate.catalog.usgs.store import Store, digest, list_stores, open_store, writing
 from quakerate.catalog.usgs.versions import CatalogVersions, record
+from quakerate.sample.depths import limits_depth
 from quakerate.study import DEFAULT_RADIUS_KM, DEFAULT_START, NAMED_REGIONS, STUDY_STORE, Study
 
 
@@ -47,6 +48,8 @@ def _name(study: Study) -> str:
     """From what selects the events, so that studies which share a folder stay apart."""
     # A day that moves stands as it was given, so that tomorrow's study is the same one.
     selection = [study.usgs_url, _area(study), study.min_magnitude, study.start or DEFAULT_START, study.end]
+    # Only where they are given, so that a study without them keeps the name that it has had.
+    selection += [study.min_depth, study.max_depth] if limits_depth(study) else []
     return STUDY_STORE.replace("*", digest(json.dumps(selection, default=str)))
 
 

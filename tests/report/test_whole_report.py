@@ -117,7 +117,7 @@ def test_exports_of_different_dates_are_flagged(make_report, shared):
     report = make_report(
         input=[shared / "catalogs" / name for name in ("california", "california-as-of-2019")]
     )
-    assert f"The files disagree. {report.results['data']['n_disputed']} of these" in report.first_screen
+    assert "The newer one is followed" in report.first_screen
 
 
 def test_a_poisson_catalog_is_not_called_clustered(simulated):

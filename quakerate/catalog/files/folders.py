@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from quakerate.catalog.files.formats.columns import Chosen
 from quakerate.catalog.files.formats.detect import read_tables
 from quakerate.catalog.files.formats.events import Listing, read_listing
 from quakerate.catalog.files.formats.limits import Budget
@@ -22,6 +23,8 @@ _DOCUMENT = re.compile(
     r"|.*\.(md|rst|html?|pdf|docx?|png|jpe?g|svg|py|r|ipynb|sh|toml|ya?ml|log)",
     re.IGNORECASE,
 )
+# Notes and regions may lie beside catalogs of another kind. A digit suggests one download of a series.
+_COMPANION = re.compile(r"\D*\.(txt|json|geojson)", re.IGNORECASE)
 _MAX_THREADS = 4
 
 
@@ -29,11 +32,10 @@ _MAX_THREADS = 4
 class Reading:
     listings: list[Listing] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)  # plainly not catalogs
-    doubts: list[str] = field(default_factory=list)  # why files that might have been meant were left out
 
 
-def read_paths(paths: Sequence[Path], date_order: DateOrder | None) -> Reading:
-    """A file that is named must be a catalog. One that is found in a folder need not."""
+def read_paths(paths: Sequence[Path], date_order: DateOrder | None, chosen: Chosen) -> Reading:
+    """A file that is named must be a catalog. So must one in a folder that may have been meant as one."""
     reading = Reading()
     named: dict[Path, bool] = {}
     for path in paths:
@@ -47,7 +49,7 @@ def read_paths(paths: Sequence[Path], date_order: DateOrder | None) -> Reading:
     def read(file: Path) -> list[Listing] | str:
         name = file.name if uses[file.name] == 1 else f"{file.absolute().parent.name}/{file.name}"
         try:
-            tables = read_tables(file, _printable(name), budget)
+            tables = read_tables(file, _printable(name), budget, chosen)
         except NotACatalog as error:
             if named[file]:
                 raise
@@ -57,7 +59,7 @@ def read_paths(paths: Sequence[Path], date_order: DateOrder | None) -> Reading:
     # Unpacking and Arrow's parsing release the interpreter lock.
     with ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1)) as pool:
         results = dict(zip(named, pool.map(read, named), strict=True))
-    reading.doubts += [result for result in results.values() if isinstance(result, str)]
+    doubts = {file: result for file, result in results.items() if isinstance(result, str)}
     catalogs = {file: result for file, result in results.items() if isinstance(result, list)}
     # A report written into the folder of its own sources must not become one of them.
     sources = {file.parent for file in catalogs if not _is_report_output(file)}
@@ -69,8 +71,17 @@ def read_paths(paths: Sequence[Path], date_order: DateOrder | None) -> Reading:
     if not reading.listings:
         raise InputError(
             f"There is no catalog file directly in {', '.join(map(str, paths))}. "
-            + (" ".join(reading.doubts[:3]) or "Name the files, or the folder that holds them.")
+            + (" ".join(list(doubts.values())[:3]) or "Name the files, or the folder that holds them.")
         )
+    kinds = {file.suffix.lower() for file in catalogs}
+    for file, doubt in doubts.items():
+        if file.suffix.lower() in kinds or not _COMPANION.fullmatch(file.name):
+            raise InputError(
+                f"{doubt} Without it, the events that it should hold would count as none. If its download "
+                "failed, repeat it. If it is no catalog, move it out of the folder, or name each file "
+                "with --input."
+            )
+        reading.passed_over.append(_printable(file.name))
     return reading
 
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from quakerate.catalog.files.formats.events import Listing
 from quakerate.catalog.files.formats.table import quoted
 from quakerate.catalog.files.formats.values import flags, matches
-from quakerate.core import Ints, Notice
+from quakerate.core import Ints
 from quakerate.errors import InputError
 
 _SAME_EVENT = ["time", "latitude", "longitude", "mag"]
@@ -24,7 +24,6 @@ class Merged:
     events: pa.Table  # sorted by time and then id
     listed: tuple[Ints, ...]  # for each listing, the rows of `events` that it has, in its own order
     removed: dict[str, int]
-    warnings: tuple[Notice, ...]
 
 
 def merge(listings: Sequence[Listing]) -> Merged:
@@ -47,8 +46,8 @@ def merge(listings: Sequence[Listing]) -> Merged:
     times = np.asarray(rows["time"])
     shift = np.abs(times[repeated] - times[winner[event[repeated]]])
     _refuse_rounded_ids(rows["id"].take(repeated[shift > np.timedelta64(0)]).combine_chunks())
-    moved = repeated[shift > _LARGEST_REVISION]
-    warnings = _check_ids(rows, moved, [listings[index].name for index in source[moved[:1]]])
+    if len(moved := repeated[shift > _LARGEST_REVISION]):
+        _refuse_clashes(listings, rows, np.column_stack([moved, winner[event[moved]]]))
 
     kept = np.flatnonzero(winner[event] == np.arange(len(rows)))
     timed = _in_order(rows, kept[~np.isnat(times[kept])])
@@ -62,7 +61,6 @@ def merge(listings: Sequence[Listing]) -> Merged:
         rows.take(timed),
         tuple(each[each >= 0] for each in np.split(position[event], np.cumsum(sizes)[:-1])),
         {reason: count for reason, count in removed.items() if count},
-        warnings,
     )
 
 
@@ -87,24 +85,29 @@ def _refuse_rounded_ids(shared: pa.Array) -> None:
     if (rounded := matches(shared, r"^\d([.,]\d+)?[eE]\+\d+$")).any():
         raise InputError(
             f"Rows at different times share the id {quoted(shared[int(rounded.argmax())].as_py())}, which "
-            "has lost digits, as when a spreadsheet rounds a long number. Use the original file, or remove "
-            "the id column."
+            "has lost digits, as when a spreadsheet rounds a long number. Use the original file, or read "
+            "no ids, with --column id=."
         )
 
 
-def _check_ids(rows: pa.Table, moved: Ints, names: list[str]) -> tuple[Notice, ...]:
-    """`moved` are the rows that lose to one with the same id and a very different time."""
-    if not len(moved):
-        return ()
-    ids = rows["id"].take(moved).combine_chunks()
-    clash = f"The id {quoted(ids[0].as_py())} in {names[0]} also belongs to a row more than a day apart"
-    if matches(ids, r"^[-\d.,]+([eE]\+?\d+)?$").all():
-        raise InputError(
-            f"{clash}, so these ids do not identify events: they may be row numbers. "
-            "Remove the id column or give it another heading."
-        )
-    text = f"{clash}. Rows with one id count as one event, which removed {len(moved):,} such rows."
-    return (Notice("id_clash", text),)
+def _refuse_clashes(listings: Sequence[Listing], rows: pa.Table, pairs: Ints) -> None:
+    """Each pair of rows has one id and very different times. A deleted record's time can be a placeholder."""
+    pairs = pairs[flags(pc.not_equal(rows["status"], "deleted"))[pairs].all(axis=1)]
+    if not len(pairs):
+        return
+    firsts = np.cumsum([0, *(len(listing.events) for listing in listings)])
+
+    def line(row: int) -> str:
+        listing = listings[source := int(np.searchsorted(firsts, row, side="right")) - 1]
+        return f"{listing.name}, {listing.unit} {listing.positions[row - firsts[source]]}"
+
+    one, other = sorted(pairs[0].tolist())
+    more = f" The same goes for {len(pairs) - 1:,} more." if len(pairs) > 1 else ""
+    raise InputError(
+        f"{line(one)} and {line(other)} share the id {quoted(rows['id'][one].as_py())}, but lie more than "
+        f"a day apart.{more} Correct or delete one of them. If the ids do not identify events (they may be "
+        "row numbers), read none, with --column id=."
+    )
 
 
 def _in_order(rows: pa.Table, chosen: Ints) -> Ints:

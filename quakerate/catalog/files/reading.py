@@ -1,7 +1,7 @@
 """From a user's files, or a DataFrame, to one catalog."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import get_args
 
@@ -9,39 +9,46 @@ import numpy as np
 import pandas as pd
 
 from quakerate.catalog.checksum import checksum
-from quakerate.catalog.files.extent import MICROSECONDS, Extent, find_breaks, find_disputed, joint_coverage
+from quakerate.catalog.files.extent import MICROSECONDS, Extent, find_breaks, joint_coverage
 from quakerate.catalog.files.folders import Reading, read_paths
-from quakerate.catalog.files.formats.events import as_frame, read_listing
+from quakerate.catalog.files.formats.columns import Chosen, choices, listed
+from quakerate.catalog.files.formats.events import Listing, as_frame, read_listing
 from quakerate.catalog.files.formats.frame import read_frame
 from quakerate.catalog.files.formats.limits import Budget
+from quakerate.catalog.files.formats.table import quoted
 from quakerate.catalog.files.formats.times import DateOrder
 from quakerate.catalog.files.merge import merge
+from quakerate.catalog.files.rivals import compare
 from quakerate.catalog.files.ties import order_ties
 from quakerate.catalog.model import Catalog, Origin
 from quakerate.core import Notice
 from quakerate.errors import InputError
 
-COMCAT_ROW_LIMIT = 20_000
 
-
-def read_catalog(*paths: str | Path, date_order: DateOrder | None = None) -> Catalog:
+def read_catalog(
+    *paths: str | Path, date_order: DateOrder | None = None, columns: Mapping[str, str] | None = None
+) -> Catalog:
     """Read and merge catalog files in any supported format. A folder means its files.
 
     `date_order` settles dates such as 03/04/2020: "dmy" has the day first, "mdy" the month.
+    `columns` names a field's heading, as in {"mag": "Magnitud"}. An empty heading leaves the field unread.
     """
     if not paths:
         raise InputError("Name at least one catalog file or folder.")
     _check_order(date_order)
     # Path.expanduser would refuse a name such as ~old.csv.
-    return _catalog(read_paths([Path(os.path.expanduser(path)) for path in paths], date_order))  # noqa: PTH111
+    files, chosen = [Path(os.path.expanduser(path)) for path in paths], choices(columns)  # noqa: PTH111
+    return _catalog(read_paths(files, date_order, chosen), chosen)
 
 
-def catalog_from_frame(frame: pd.DataFrame, *, date_order: DateOrder | None = None) -> Catalog:
+def catalog_from_frame(
+    frame: pd.DataFrame, *, date_order: DateOrder | None = None, columns: Mapping[str, str] | None = None
+) -> Catalog:
     """A catalog from columns under their usual names, checked like a file's. The time may be the index."""
     _check_order(date_order)
-    table = read_frame(frame)
+    table = read_frame(frame, chosen := choices(columns))
     Budget().spend(table.name, rows=len(table))
-    return _catalog(Reading([read_listing(table, date_order=date_order)]))
+    return _catalog(Reading([read_listing(table, date_order=date_order)]), chosen)
 
 
 def _check_order(date_order: str | None) -> None:
@@ -49,8 +56,17 @@ def _check_order(date_order: str | None) -> None:
         raise InputError(f"The date order is 'dmy' or 'mdy', not {date_order!r}.")
 
 
-def _catalog(reading: Reading) -> Catalog:
+def _check_choices(listings: Sequence[Listing], chosen: Chosen) -> None:
+    used = {heading.partition("=")[0] for listing in listings for heading in listing.header if "=" in heading}
+    for field, heading in chosen.items():
+        if heading and field not in used:
+            own = f" Those of {listings[0].name} are {listed(listings[0].header)}." * bool(listings[0].header)
+            raise InputError(f"--column {field}: no file has the heading {quoted(heading)}.{own}")
+
+
+def _catalog(reading: Reading, chosen: Chosen) -> Catalog:
     listings = reading.listings
+    _check_choices(listings, chosen)
     extents = [Extent(listing) for listing in listings]
     filled = [extent for extent in extents if len(extent.microseconds)]
     if not filled:
@@ -60,37 +76,36 @@ def _catalog(reading: Reading) -> Catalog:
         )
     merged = merge(listings)
     events = as_frame(merged.events)
-    events["disputed"] = find_disputed(events, extents, merged.listed)
+    files = tuple(extent.coverage() for extent in filled)
+    rows = [each for each, extent in zip(merged.listed, extents, strict=True) if len(extent.microseconds)]
+    superseded, events["disputed"] = compare(events, filled, files, rows)
     if coarsest := max(extent.span for extent in filled):
-        events = order_ties(events, filled, merged.listed)
+        events = order_ties(events.assign(superseded=superseded), filled, merged.listed)
+        superseded = events.pop("superseded").to_numpy()
+    removed, warnings = merged.removed, []
+    if count := int(superseded.sum()):
+        events = events[~superseded].reset_index(drop=True)
+        removed = removed | {"rows that a newer file has replaced or withdrawn": count}
+        text = (
+            "The files overlap and disagree, as exports of different dates do. The newer one is followed, "
+            f"which leaves out {count:,} of the older rows."
+        )
+        warnings.append(Notice("files_disagree", text))
+    coverage = joint_coverage(filled)
     return Catalog(
         kind="files",
         events=events,
-        coverage=joint_coverage(filled),
+        coverage=coverage,
         sha256=checksum(events),
         origins=tuple(Origin(listing.name, listing.format, len(listing.events)) for listing in listings),
-        removed=merged.removed,
-        files=tuple(extent.reach(widest=True) for extent in filled),
+        removed=removed,
+        files=files,
         breaks=find_breaks(filled),
-        warnings=(*_warnings(reading), *merged.warnings),
+        warnings=tuple(warnings),
+        unlocated_headings="" if coverage.box else listed(listings[0].header),
         notes=tuple(_notes(reading, extents)),
         time_resolution_days=coarsest / MICROSECONDS["day"],
     )
-
-
-def _warnings(reading: Reading) -> Iterator[Notice]:
-    exports = [each for each in reading.listings if each.format.startswith(("ComCat", "FDSN", "QuakeML"))]
-    if cut := [listing.name for listing in exports if len(listing.events) == COMCAT_ROW_LIMIT]:
-        yield Notice(
-            "export_cut_short",
-            f"{_some(cut)} {'has' if len(cut) == 1 else 'each have'} exactly {COMCAT_ROW_LIMIT:,} rows, "
-            "the most that one ComCat query returns, so the export was probably cut short. "
-            "Export shorter periods and give all the files.",
-        )
-    for doubt in reading.doubts[:3]:
-        yield Notice("file_left_out", f"A file in the folder was left out: {doubt}")
-    if (count := len(reading.doubts)) > 3:
-        yield Notice("file_left_out", f"In all, {count:,} files were left out because they are not catalogs.")
 
 
 def _notes(reading: Reading, extents: Sequence[Extent]) -> Iterator[str]:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from quakerate.catalog.files.extent import NEARLY_ALL, Extent
+from quakerate.catalog.model import in_microseconds
 from quakerate.core import Ints
 
 _SORT_KEYS = ["mag", "latitude", "longitude", "depth_km", "id", "net", "place", "mag_type", "type"]
@@ -17,7 +18,7 @@ _WHOLE, _BEGINNING, _END, _NO_ORDER = range(4)
 
 def order_ties(events: pd.DataFrame, extents: Sequence[Extent], listed: Sequence[Ints]) -> pd.DataFrame:
     """Adds `time_span` and `order_known`. `listed` has each file's rows of `events`, in the file's order."""
-    times = events["time"].dt.tz_localize(None).to_numpy().view(np.int64)
+    times = in_microseconds(events["time"])
     span = np.zeros(len(events), dtype=np.int64)
     for extent in sorted(extents, key=lambda extent: extent.span):
         span[np.isin(times, extent.cut_times)] = extent.span

@@ -59,8 +59,9 @@ def test_ids_that_pandas_made_floats_still_match(read):
 def test_row_numbers_are_not_taken_for_ids(read):
     with pytest.raises(InputError, match="may be row numbers"):
         read(listing([0, 1], id=[1, 2]), listing([2, 3], id=[1, 2]))
-    (warning,) = read(listing([0, 5], id="a")).warnings
-    assert "The id 'a' in a.csv" in warning.text
+    with pytest.raises(InputError, match=r"a.csv, line 2 and b.csv, line 3 share the id 'x'.*--column id=\."):
+        read(listing([0], id="x"), listing([4, 5], id=["y", "x"]))
+    assert len(read(listing([0, 5], id="a"), columns={"id": ""}).events) == 2
 
 
 def test_a_deletion_wins_and_covers_nothing(read):
@@ -105,25 +106,29 @@ def test_a_break_is_over_three_times_the_longest_gap(read):
     assert read(listing(range(30)), early, listing([20, 21]), listing([30, 31])).breaks == ()
 
 
-def test_an_event_is_disputed_only_where_another_file_covers_it(read):
-    narrow = listing([1, 5], id=["first", "last"], latitude=[30, 40], longitude=[-120, -110])
-    wide = listing(
-        [0, 1, 2, 3, 4, 5],
-        id=["earlier", "first", "missed", "smaller", "outside", "last"],
-        mag=[3, 3, 3, 2, 3, 3],
-        latitude=[35, 30, 35, 35, 50, 40],
-        longitude=[-115, -120, -115, -115, -115, -110],
+def test_the_newer_file_withdraws_only_events_that_it_covers(read):
+    ids = ["earlier", "first", "missed", "smaller", "outside", "next", "last"]
+    places = {"latitude": [35, 30, 35, 35, 50, 35, 40], "longitude": [-115, -120, *[-115] * 4, -110]}
+    wide = listing(range(7), id=ids, mag=[3, 3, 3, 2, 3, 3, 3], **places)
+    narrow = listing(
+        [1, 5, 6], id=["first", "next", "last"], latitude=[30, 35, 40], longitude=[-120, -115, -110]
     )
-    assert read(narrow, wide).events.query("disputed")["id"].tolist() == ["missed"]
+    assert set(ids) - set(read(wide, narrow).events["id"]) == {"missed"}
+    assert len(read(narrow, wide).events) == 7
 
 
-def test_only_a_service_s_export_is_flagged_at_20000_rows(read):
-    def export(rows, header="time,mag,magType,id,place"):
-        return read(header + "\n" + "".join(f"2020-01-01T00:00:01Z,3,ml,us{n},x\n" for n in range(rows)))
+def test_an_event_under_a_new_id_counts_once(read):
+    old = listing([0, 1, 2], id=["a", "b", "c"], updated=at(3))
+    new = listing([0, 1.00002, 2], id=["x", "y", "z"], mag=3.2, updated=at(9))
+    for catalog in (read(old, new), read(new, old)):
+        assert catalog.events["id"].tolist() == ["x", "y", "z"]
+        assert catalog.removed == {"rows that a newer file has replaced or withdrawn": 3}
+        assert [notice.code for notice in catalog.warnings] == ["files_disagree"]
 
-    assert "a.csv has exactly 20,000 rows" in export(20_000).warnings[0].text
-    assert export(19_999).warnings == export(20_001).warnings == ()
-    assert export(20_000, "time,mag,a,b,c").warnings == ()
+
+def test_files_with_nothing_in_common_are_parts_of_one_catalog(read):
+    catalog = read(listing([0, 2, 4], id=list("abc")), listing([1, 3, 5], id=list("def")))
+    assert (len(catalog.events), catalog.events["disputed"].any(), catalog.warnings) == (6, False, ())
 
 
 def folder(path, files):
@@ -146,12 +151,18 @@ def test_a_report_s_folder_means_its_events(tmp_path):
     assert len(read_catalog(tmp_path).events) == 2
 
 
-def test_a_failed_download_in_a_folder_is_a_warning_and_by_name_an_error(tmp_path):
-    folder(tmp_path, {"2020.csv": listing([0, 1]), "2021.csv": "Error 400: Bad Request"})
-    (warning,) = read_catalog(tmp_path).warnings
-    assert "left out: 2021.csv has no time or magnitude column" in warning.text
-    with pytest.raises(InputError, match=r"2021\.csv has no"):
-        read_catalog(tmp_path, tmp_path / "2021.csv")
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("2021.csv", "Error 400: Bad Request"), ("b.csv", ""), ("query.xml", "<html>"), ("2021.txt", "Timeout")],
+)
+def test_a_failed_download_in_a_folder_is_refused(tmp_path, name, text):
+    with pytest.raises(InputError, match=f"^{name} .*If its download failed, repeat it.*move it out"):
+        read_catalog(folder(tmp_path, {"2020.csv": listing([0, 1]), name: text}))
+
+
+def test_notes_beside_the_catalogs_are_no_failed_download(tmp_path):
+    catalog = read_catalog(folder(tmp_path, {"2020.csv": listing([0, 1]), "notes.txt": "From the library"}))
+    assert catalog.notes[-1] == "Not read from the folder: notes.txt."
 
 
 def test_a_faulty_catalog_in_a_folder_is_an_error(tmp_path):

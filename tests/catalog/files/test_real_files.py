@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from quakerate.catalog.files.reading import read_catalog
+from quakerate.sample.selection import select
 
 TEXT = {"dtype": str, "keep_default_na": False}
 CODES = {"eq": "earthquake", "qb": "quarry blast"}
@@ -99,7 +100,7 @@ def test_every_value(shared, name, kind, count, independent):
     path = shared / "formats" / name
     catalog = read_catalog(path)
     assert (catalog.origins[0].format, len(catalog.events)) == (kind, count)
-    assert len(catalog.warnings) == (count == 20_000)
+    assert (catalog.files[0].cut_at is not None) == (count == 20_000)
 
     expected = independent(path).filter(items=catalog.events.columns)
     assert {"time", "mag", "latitude", "longitude", "depth_km", "id"} <= set(expected)
@@ -117,15 +118,11 @@ def test_overlapping_exports_of_one_date(california):
     assert not california.events["disputed"].any()
 
 
-def test_exports_of_different_dates_disagree(shared):
-    folders = [shared / "catalogs" / name for name in ("california", "california-as-of-2019")]
-    new, old = (pd.concat(map(comcat, sorted(folder.iterdir()))) for folder in folders)
-    events = read_catalog(*folders).events
-    assert set(events["id"]) == set(new["id"]) | set(old["id"])
-    disputed = set(events.query("disputed")["id"])
-    assert disputed <= set(new["id"]) ^ set(old["id"])
+def test_of_exports_of_different_dates_the_newer_is_followed(shared, reference):
+    both = read_catalog(*(shared / "catalogs" / name for name in ("california", "california-as-of-2019")))
+    assert select(both, reference.study).events["id"].tolist() == reference.events["id"].tolist()
     # An id that ComCat has since replaced, and its successor.
-    assert {"ci3268886", "usp0007kbp"} <= disputed
+    assert both.events["id"].isin(["ci3268886", "usp0007kbp"]).sum() == 1
 
 
 def test_the_world_catalog_and_a_year_missing_from_it(shared):

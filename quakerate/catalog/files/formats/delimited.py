@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from quakerate.catalog.files.formats import columns, rows
+from quakerate.catalog.files.formats.columns import Chosen
 from quakerate.catalog.files.formats.limits import MAX_LINE_BYTES, Budget
 from quakerate.catalog.files.formats.table import TEXT, NotACatalog, Table
 from quakerate.errors import InputError
@@ -18,23 +19,35 @@ from quakerate.errors import InputError
 # Spaces come last, because any title splits at them.
 _SEPARATORS = ",;\t| "
 _TOP_BYTES = 1 << 16
+# Longitude, latitude, year, month, day, and then four, five or eight more numbers.
+_ZMAP_ROW = re.compile(
+    r"\s*(-?\d{1,3}(\.\d*)?\s+|nan\s+){2}\d{4}(\.\d*)?(\s+(\d\d?(\.0*)?|nan)){2}"
+    r"(\s+(-?[\d.]+(e[+-]?\d+)?|nan)){4,8}\s*",
+    re.IGNORECASE,
+)
 _DATE_THEN_CLOCK = re.compile(r"(?<=\d) +(?=\d{1,2}:\d\d)")
 
 
-def read_delimited(name: str, data: bytes, budget: Budget) -> Table:
+def read_delimited(name: str, data: bytes, budget: Budget, chosen: Chosen) -> Table:
     """`data` is UTF-8."""
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     line_ends = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
     budget.spend(name, rows=line_ends - 1)
     top = data[:_TOP_BYTES].decode(errors="ignore").split("\n")[: rows.HEADER_WITHIN]
-    separator, above, header = _find_header(name, top)
+    first = next((line for line in top if line.strip() and line[0] not in "#%"), "")
+    if zmap := _ZMAP_ROW.fullmatch(first):
+        separator, above = " ", top.index(first) - 1
+        header = columns.marked(columns.ZMAP.split()[: len(first.split())], chosen)
+    else:
+        separator, above, header = _find_header(name, top, chosen)
     for start in range(0, len(data) - MAX_LINE_BYTES, MAX_LINE_BYTES):
         if data.find(b"\n", start, start + MAX_LINE_BYTES) < 0:
             number = data.count(b"\n", 0, start) + 1
             raise InputError(f"{name}, line {number} is over {MAX_LINE_BYTES:,} bytes long. Export it again.")
-    kind = "text" if separator in "| " else "CSV"
-    if separator != " " and not any(f'{separator} "' in line for line in top):
+    kind = "ZMAP" if zmap else "text" if separator in "| " else "CSV"
+    ragged = columns.layout(header) == "ISC"
+    if separator != " " and not ragged and not any(f'{separator} "' in line for line in top):
         tail = data[-1024:]
         lines = range(above + 2, line_ends + 2 - (len(tail) - len(tail.rstrip(b"\n"))))
         if found := _regular_columns(name, data, separator, header, lines):
@@ -46,17 +59,26 @@ def read_delimited(name: str, data: bytes, budget: Budget) -> Table:
         cells = _aligned_rows(body, above + 2, header)
     else:
         cells = _separated_rows(name, body, above + 2, separator, len(header))
-    return rows.table_from_rows(name, kind, "line", header, cells)
+    if ragged:
+        # A row has three cells for each of its magnitudes, however many the headings are.
+        least, width = columns.assign(name, header)["mag"] - 2, len(header)
+        cells = ((n, [*row, *[""] * width][:width] if len(row) >= least else row) for n, row in cells)
+    table = rows.table_from_rows(name, kind, "line", header, cells)
+    if zmap:
+        table.notes.append(f"With no headings, {{}} is read in ZMAP's order: {', '.join(header[:10])}.")
+    if ragged:
+        table.notes.append("Where {} lists several magnitudes for an event, the first is used.")
+    return table
 
 
-def _find_header(name: str, top: list[str]) -> tuple[str, int, rows.Row]:
+def _find_header(name: str, top: list[str], chosen: Chosen) -> tuple[str, int, rows.Row]:
     """The separator, the number of lines above the header, and its headings."""
-    if columns.is_header(first := _split(top[0], ",")) and columns.layout(first):
+    if columns.is_header(first := columns.marked(_split(top[0], ","), chosen)) and columns.layout(first):
         return ",", 0, first
     tried: list[rows.Row] = []
     found = []
     for separator in _SEPARATORS:
-        cells = [_split(line, separator) for line in top]
+        cells = [columns.marked(_split(line, separator), chosen) for line in top]
         tried += cells
         if (above := rows.find_header(cells)) is not None:
             found.append((separator, above, cells))

@@ -6,6 +6,7 @@ from pathlib import Path
 import charset_normalizer
 import pyarrow as pa
 
+from quakerate.catalog.files.formats.columns import Chosen
 from quakerate.catalog.files.formats.delimited import read_delimited
 from quakerate.catalog.files.formats.geojson import read_geojson
 from quakerate.catalog.files.formats.limits import Budget
@@ -30,18 +31,18 @@ _OTHER_KINDS = {
 }
 
 
-def read_tables(path: Path, name: str, budget: Budget) -> list[Table]:
+def read_tables(path: Path, name: str, budget: Budget, chosen: Chosen) -> list[Table]:
     """One table for a file, or one for each sheet of a workbook."""
     data = _unpack(path, name, budget)
     if data.startswith(b"PK\x03\x04"):
-        return read_workbook(name, data, budget)
+        return read_workbook(name, data, budget, chosen)
     for mark, kind in _OTHER_KINDS.items():
         if data.startswith(mark):
             raise NotACatalog(f"{name} is {kind}. {_FORMATS}")
     if data[257:263] in (b"ustar\0", b"ustar "):
         raise NotACatalog(f"{name} is a tar archive. Unpack it and give the folder.")
     text, encoding = _as_utf8(name, data)
-    table = _read_text(name, text, budget)
+    table = _read_text(name, text, budget, chosen)
     if encoding in ("cp1252", "latin_1"):
         note = "The text of {} is read as Western European. If place names look wrong, save it as UTF-8."
         table.notes.append(note)
@@ -58,14 +59,18 @@ def _as_utf8(name: str, data: bytes) -> tuple[bytes, str]:
     return (data if match.encoding == "utf_8" and not match.bom else str(match).encode()), match.encoding
 
 
-def _read_text(name: str, text: bytes, budget: Budget) -> Table:
+def _read_text(name: str, text: bytes, budget: Budget, chosen: Chosen) -> Table:
     if re.match(rb"\s*\Z", text):
         raise NotACatalog(f"{name} is empty. Export or download it again.")
     if re.match(rb'\s*(\{|\[\s*[\[\]{"])', text) or b'"FeatureCollection"' in text[:1000]:
-        return read_geojson(name, text, budget)
-    if re.match(rb"\s*<(?!pre>)", text, re.IGNORECASE):
-        return read_quakeml(name, text, budget)
-    return read_delimited(name, text, budget)
+        return read_geojson(name, text, budget, chosen)
+    if re.match(rb"\s*<", text):
+        # Some services answer with a listing inside a web page.
+        listing = re.search(rb"<(pre\b[^<>]*>|(\w+:)?quakeml\b)", text[:_PIECE_BYTES], re.IGNORECASE)
+        if not (listing and listing[0].endswith(b">")):
+            return read_quakeml(name, text, budget, chosen)
+        text = b"\n" * text.count(b"\n", 0, listing.end()) + text[listing.end() :]
+    return read_delimited(name, text, budget, chosen)
 
 
 def _unpack(path: Path, name: str, budget: Budget) -> bytes:

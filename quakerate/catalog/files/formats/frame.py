@@ -13,14 +13,14 @@ from quakerate.errors import InputError
 _NAME = "the DataFrame"
 
 
-def read_frame(frame: pd.DataFrame) -> Table:
+def read_frame(frame: pd.DataFrame, chosen: columns.Chosen) -> Table:
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"Expected a DataFrame, not {type(frame).__name__}. For files, use read_catalog.")
     labels = frame.index
-    if not columns.is_header([str(heading) for heading in frame.columns]):
+    if not columns.is_header(columns.marked([str(heading) for heading in frame.columns], chosen)):
         unnamed_times = isinstance(labels, pd.DatetimeIndex) and not columns.recognise([str(labels.name)])
         frame = frame.reset_index(names="time" if unnamed_times else None, allow_duplicates=True)
-    header = [str(heading) for heading in frame.columns]
+    header = columns.marked([str(heading) for heading in frame.columns], chosen)
     found = {field: _cells(frame.iloc[:, column]) for field, column in columns.assign(_NAME, header).items()}
     return rows.headed_table(_NAME, "DataFrame", "row", header, found, cast(Sequence[object], labels))
 

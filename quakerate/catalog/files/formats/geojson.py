@@ -20,11 +20,11 @@ _LONGEST_MILLISECONDS = 6e13  # about 1,900 years
 def events_from_features(features: list[dict[str, Any]]) -> pd.DataFrame:
     """The events of a ComCat response, in its order. Any value may be null, even the time."""
     return as_frame(
-        read_listing(_table("The response", features, _COMCAT, comcat=True), require_times=False).events
+        read_listing(_table("The response", features, _COMCAT, {}, comcat=True), require_times=False).events
     )
 
 
-def read_geojson(name: str, text: bytes, budget: Budget) -> Table:
+def read_geojson(name: str, text: bytes, budget: Budget, chosen: columns.Chosen) -> Table:
     if text.count(b",") > MAX_CELLS:
         raise InputError(f"{name} holds over {MAX_CELLS:,} values. Export it as CSV, or export less.")
     try:
@@ -52,17 +52,22 @@ def read_geojson(name: str, text: bytes, budget: Budget) -> Table:
     comcat = "magType" in headings and not any(
         isinstance(each, int | float) and each < 3e10 for each in updates
     )
-    return _table(name, features, headings if features else _COMCAT, comcat=comcat)
+    return _table(name, features, headings if features else _COMCAT, chosen, comcat=comcat)
 
 
 def _is_feature(item: object) -> bool:
     return isinstance(item, dict) and isinstance(item.get("properties"), dict)
 
 
-def _table(name: str, features: list[dict[str, Any]], keys: list[str], *, comcat: bool) -> Table:
-    headings = {field: keys[column] for field, column in columns.assign(name, keys).items()}
+def _table(
+    name: str, features: list[dict[str, Any]], keys: list[str], chosen: columns.Chosen, *, comcat: bool
+) -> Table:
+    header = columns.marked(keys, chosen)
+    fields = columns.assign(name, header)
+    headings = {field: header[column] for field, column in fields.items()}
     cells = {
-        field: [feature["properties"].get(key) for feature in features] for field, key in headings.items()
+        field: [feature["properties"].get(keys[column]) for feature in features]
+        for field, column in fields.items()
     }
     points = [_point(name, number, feature) for number, feature in enumerate(features, start=1)]
     # A property comes first: some services write the third coordinate as a height.
@@ -74,10 +79,11 @@ def _table(name: str, features: list[dict[str, Any]], keys: list[str], *, comcat
     found = {
         field: _column(values, milliseconds=comcat and field in ("time", "updated"))
         for field, values in cells.items()
+        if chosen.get(field) != ""
     }
     headings = {field: field for field in cells} | headings
     kind = "ComCat GeoJSON" if comcat else "GeoJSON"
-    return Table(name, kind, found, headings, "feature", range(1, len(features) + 1))
+    return Table(name, kind, found, headings, "feature", range(1, len(features) + 1), header)
 
 
 def _point(name: str, number: int, feature: dict[str, Any]) -> list[object]:

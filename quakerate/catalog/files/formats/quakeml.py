@@ -5,11 +5,9 @@ from collections.abc import Callable
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-import pyarrow as pa
-
+from quakerate.catalog.files.formats.columns import Chosen
 from quakerate.catalog.files.formats.limits import Budget
 from quakerate.catalog.files.formats.table import NotACatalog, Table, text_column
-from quakerate.catalog.files.formats.values import numbers
 from quakerate.errors import InputError
 
 _ORIGIN = {
@@ -20,10 +18,12 @@ _ORIGIN = {
 }
 _MAGNITUDE = {"mag": "mag/value", "mag_type": "type"}
 _EVENT = {"type": "type", "updated": "creationInfo/creationTime", "place": "description/text"}
-_HEADINGS = _ORIGIN | _MAGNITUDE | _EVENT | {"id": "publicID", "net": "agencyID"}
+_HEADINGS = (
+    _ORIGIN | _MAGNITUDE | _EVENT | {"id": "publicID", "net": "agencyID", "status": "evaluationStatus"}
+)
 
 
-def read_quakeml(name: str, text: bytes, budget: Budget) -> Table:
+def read_quakeml(name: str, text: bytes, budget: Budget, chosen: Chosen) -> Table:
     if not re.search(rb"<(\w+:)?quakeml\b", text, re.IGNORECASE):
         raise NotACatalog(f"{name} is a web page or XML, but not QuakeML. If a download failed, repeat it.")
     records: list[dict[str, str | None]] = []
@@ -39,13 +39,17 @@ def read_quakeml(name: str, text: bytes, budget: Budget) -> Table:
         parts = ((origin, _ORIGIN), (magnitude, _MAGNITUDE), (event, _EVENT))
         record = {field: part.findtext(path) for part, paths in parts for field, path in paths.items()}
         net = event.get("eventsource") or origin.findtext("creationInfo/agencyID")
-        records.append(record | {"id": _event_id(event), "net": net})
+        status = "rejected" if _is_rejected(origin) else None
+        records.append(record | {"id": _event_id(event), "net": net, "status": status})
         lines.append(line)
 
     _each_event(name, text, take)
-    found = {field: text_column([record[field] for record in records]) for field in _HEADINGS}
+    found = {
+        field: text_column([record[field] for record in records])
+        for field in _HEADINGS
+        if chosen.get(field) != ""
+    }
     table = Table(name, "QuakeML", found, _HEADINGS, "event on line", lines)
-    table.columns["depth_km"] = pa.array((numbers(table, "depth_km") / 1000).round(10))  # from metres
     if undecided:
         table.notes.append(
             f"In {{}}, {len(undecided):,} of the events list several origins or magnitudes and prefer none "
@@ -100,7 +104,12 @@ def _preferred(event: Element, tag: str, reference: str) -> tuple[Element, bool]
     for candidate in listed:
         if candidate.get("publicID") == wanted:
             return candidate, True
-    return (listed[0] if listed else Element(tag)), len(listed) < 2
+    standing = [each for each in listed if not _is_rejected(each)] or listed
+    return (standing[0] if standing else Element(tag)), len(standing) < 2
+
+
+def _is_rejected(part: Element) -> bool:
+    return (part.findtext("evaluationStatus") or "").strip().lower() == "rejected"
 
 
 def _event_id(event: Element) -> str:

@@ -13,6 +13,8 @@ HEADER_WITHIN = 100  # rows from the top
 _NUMBER = re.compile(r"\s*-?\d+([.,]\d+)?\s*")
 _DATE = re.compile(r"\d{4}|\d[-/.]\w+[-/.]\d")
 _WORD = re.compile(r"[^\W_]")
+# What closes a bulletin, or a listing copied from a web page.
+_END = re.compile(r"\s*(stop|</pre>.*)\s*", re.IGNORECASE)
 
 
 def find_header(rows: Sequence[Row]) -> int | None:
@@ -30,7 +32,18 @@ def heads_an_event(rows: Sequence[Row], index: int) -> bool:
 def likeliest_header(rows: Sequence[Row]) -> Row:
     """The row to show to someone whose headings are not recognised."""
     worded = [row for row in rows if any(map(_WORD.search, row))]
-    return max(worded, key=lambda row: len(columns.recognise(row)), default=[])
+
+    def likeness(index: int) -> tuple[bool, int, int]:
+        row, below = worded[index], worded[(index + 1) % len(worded)]
+        words = _count_words(row)
+        over_values = len(row) == len(below) and _count_words(below) < words
+        return over_values, len(columns.recognise(row)), words
+
+    return worded[max(range(len(worded)), key=likeness)] if worded else []
+
+
+def _count_words(row: Row) -> int:
+    return sum(cell.strip('# "')[:1].isalpha() for cell in row)
 
 
 def check_above_header(name: str, unit: str, rows: Sequence[Row], header: int) -> None:
@@ -46,10 +59,13 @@ def table_from_rows(name: str, kind: str, unit: str, header: Row, rows: Iterable
     """The numbered rows under `header`, less empty rows, rules, comments and repeats of the header."""
     fields = columns.assign(name, header)
     named = max(column for column, heading in enumerate(header) if heading.strip()) + 1
-    width = None
+    width, ended = None, False
+    mag_heading = columns.key(columns.unmarked(header[fields["mag"]]))
     kept, numbers = [], []
     for number, row in rows:
-        if _is_filler(row, len(header)):
+        ended = ended or bool(row and _END.fullmatch(row[0]) and not any(map(str.strip, row[1:])))
+        # After the end come credits, and perhaps another listing, whose rows have dates.
+        if _is_filler(row, len(header)) or (ended and not _is_dated(row, fields)):
             continue
         # Separators may trail, but on every row alike: one more than usual means that cells have shifted.
         width = width or len(row)
@@ -64,7 +80,7 @@ def table_from_rows(name: str, kind: str, unit: str, header: Row, rows: Iterable
                 "or fetch the file again if it is cut short."
             )
         cells = [row[column].strip() for column in fields.values()]
-        if any(cells) and columns.key(row[fields["mag"]]) != columns.key(header[fields["mag"]]):
+        if any(cells) and columns.key(row[fields["mag"]]) != mag_heading:
             kept.append(cells)
             numbers.append(number)
     found = {field: text_column([cells[index] for cells in kept]) for index, field in enumerate(fields)}
@@ -77,7 +93,7 @@ def headed_table(
     """`kind` is the container, such as "CSV"; the headings tell whose listing it holds."""
     headings = {field: header[column].strip() for field, column in columns.assign(name, header).items()}
     layout = columns.layout(header)
-    return Table(name, f"{layout} {kind}" if layout else kind, found, headings, unit, positions)
+    return Table(name, f"{layout} {kind}" if layout else kind, found, headings, unit, positions, header)
 
 
 def _is_filler(row: Row, width: int) -> bool:
@@ -85,6 +101,13 @@ def _is_filler(row: Row, width: int) -> bool:
         return True
     # A full row that starts with "#" may hold an id or a spreadsheet's error, so it is read.
     return row[0].startswith("#") and (len(row) != width or row[0][1:2] in ("", " "))
+
+
+def _is_dated(row: Row, fields: dict[str, int]) -> bool:
+    when = [
+        row[fields[field]] for field in ("date", "time", "year") if fields.get(field, len(row)) < len(row)
+    ]
+    return any(_DATE.match(cell.strip()) for cell in when)
 
 
 def _is_event(row: Row, header: Row) -> bool:

@@ -16,7 +16,7 @@ from quakerate.errors import InputError
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c\b[^<>]*? r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
 
 
-def read_workbook(name: str, data: bytes, budget: Budget) -> list[Table]:
+def read_workbook(name: str, data: bytes, budget: Budget, chosen: columns.Chosen) -> list[Table]:
     try:
         notes = _inspect(name, data, budget)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -28,7 +28,10 @@ def read_workbook(name: str, data: bytes, budget: Budget) -> list[Table]:
         raise InputError(
             f"{name} cannot be opened as a workbook ({error}). Save it again, or as CSV."
         ) from None
-    tops = {title: [_texts(row) for row in sheet[: rows.HEADER_WITHIN]] for title, sheet in sheets.items()}
+    tops = {
+        title: [columns.marked(_texts(row), chosen) for row in sheet[: rows.HEADER_WITHIN]]
+        for title, sheet in sheets.items()
+    }
     headers = {title: above for title, top in tops.items() if (above := rows.find_header(top)) is not None}
     if not headers:
         columns.assign(name, rows.likeliest_header([row for top in tops.values() for row in top]))

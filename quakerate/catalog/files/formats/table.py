@@ -26,6 +26,7 @@ class Table:
     headings: Mapping[str, str]  # what the source calls each field
     unit: str  # "line", "row" or "feature"
     positions: Sequence[object]  # the line, row or feature that each row came from
+    header: Sequence[str] = ()  # every heading, read or not
     notes: list[str] = field(default_factory=list)  # sentences with {} for the name, added as it is read
 
     def __len__(self) -> int:
@@ -37,15 +38,23 @@ class Table:
 
     def reject(self, faulty: ArrayLike, field: str, problem: str, cells: pa.Array | None = None) -> None:
         """Refuse the table if any row is `faulty`. `cells` stands in for a value made of several columns."""
-        if len(rows := np.flatnonzero(faulty)):
-            row = int(rows[0])
-            cell = (self.columns[field] if cells is None else cells).cast(TEXT)[row].as_py()
-            others = f" The same goes for {len(rows) - 1:,} more after it." if len(rows) > 1 else ""
-            raise InputError(
-                f"{self.name}, {self.unit} {self.positions[row]}: "
-                f"{quoted(cell) if cell else 'an empty cell'} under {quoted(self.headings[field])} "
-                f"{problem}{others}"
-            )
+        if np.any(faulty):
+            raise InputError(f"{self.name}, {self._fault(faulty, field, problem, cells)}")
+
+    def excuse(self, faulty: ArrayLike, field: str, problem: str, cells: pa.Array | None = None) -> None:
+        """Like `reject`, for a fault that reading can go on from."""
+        if np.any(faulty):
+            fault = self._fault(faulty, field, problem, cells)
+            self.notes.append("In {}, " + fault.replace("{", "{{").replace("}", "}}"))
+
+    def _fault(self, faulty: ArrayLike, field: str, problem: str, cells: pa.Array | None) -> str:
+        row, *later = np.flatnonzero(faulty).tolist()
+        cell = (self.columns[field] if cells is None else cells).cast(TEXT)[row].as_py()
+        others = f" The same goes for {len(later):,} more after it." if later else ""
+        return (
+            f"{self.unit} {self.positions[row]}: {quoted(cell) if cell else 'an empty cell'} "
+            f"under {quoted(self.headings[field])} {problem}{others}"
+        )
 
 
 def quoted(text: str, *, width: int = 60) -> str:

@@ -29,10 +29,16 @@ _SPELLED = (
     r" *(?P<zone>(?:z|utc?|gmt|\(utc\))?(?: *(?P<sign>[+-])(?P<ahead>\d{1,2}):?(?P<ahead_minutes>\d\d)?)?)"
     r"| *(?:z|utc))?$"
 )
-_UTC_BY_DEFINITION = ("FDSN", "QuakeML", "SCEDC", "pyCSEP")
+_UTC_BY_DEFINITION = ("FDSN", "ISC", "QuakeML", "SCEDC", "pyCSEP")
 _COMPACT_DATE = r"^(1[5-9]\d\d|20\d\d)(0[1-9]|1[0-2])([0-2]\d|3[01])"
 _UTC_ZONE = r"^(z|(etc/)?(utc?|gmt))?([+-]?[0:.]+)?$"
 _CLOCK_ALONE = r"^\d{1,2}:\d"
+_NO_PART = r"^(-\d+(\.\d*)?|99(\.9*)?|[-?x*]+)$"
+# How historical catalogs write a date without its month or day, and an hour without its minutes.
+_NO_MONTH = r"^(\d{4})([-/]0?0[-/]\d\d?)?([t ].*:.*|z)?$"
+_NO_DAY = r"^(\d{4}[-/]\d\d?)([-/]0?0)?([t ].*:.*|z)?$"
+_NO_MINUTES = r"^(\d{4}-\d\d-\d\d[t ]\d\d)(z?)$"
+_ROWS_FOR_TOO_COARSE = 20
 _UNREADABLE = (
     "is not a date and time. Write it like 2019-07-06T03:19:53Z, or delete the row if it is no event."
 )
@@ -50,9 +56,6 @@ class TimeReader:
         columns = self._table.columns
         if field == "time" and ("date" in columns or {"year", "month", "day"} <= set(columns)):
             return self._with_dates()
-        if field == "year":
-            years = numbers(self._table, "year")
-            self._table.reject(years < 100, "year", "leaves the century open. Write years with four digits.")
         if field != "time" and "hour" in columns:
             dates, hour, minute, second = self._dates(), *map(self._part, ("hour", "minute", "second"))
             return self._parse(field, _join(dates, " ", hour, ":", minute, ":", second))
@@ -72,17 +75,33 @@ class TimeReader:
         if pa.types.is_timestamp(self._table.columns["time"].type):
             return self.column("time")
         cells = tidy(self._table.columns["time"])
-        self._table.reject(
-            matches(cells, r"^\d{1,6}([.,]\d*)?$"), "time", "is not a time of day. Write it like 03:19:53."
-        )
-        alone = matches(cells, _CLOCK_ALONE)
-        if not alone.any():
+        if (digits := matches(cells, r"^\d{1,6}([.,]\d*)?$")).any():
+            cells = self._clocks(cells, digits)
+        dates = self._dates()
+        unknown = flags(cells.is_null()) & flags(dates.is_valid())
+        if not (alone := matches(cells, _CLOCK_ALONE) | unknown).any():
             return self.column("time")
-        return self._parse("time", pc.if_else(alone, _join(self._dates().fill_null("?"), " ", cells), cells))
+        self._table.excuse(unknown, "time", "leaves the time of day open. It is read as midnight.")
+        return self._parse(
+            "time", pc.if_else(alone, _join(dates.fill_null("?"), " ", cells.fill_null("0:00")), cells)
+        )
+
+    def _clocks(self, cells: pa.Array, digits: Bools) -> pa.Array:
+        """Times of day written as hhmmss, perhaps as numbers that have lost their leading zeros."""
+        padded = pc.replace_substring_regex(
+            _join("00000", cells), r"^0*(\d\d)(\d\d)(\d\d([.,]\d*)?)$", r"\1:\2:\3"
+        )
+        # Four digits could as well be hours and minutes.
+        proved = matches(cells, r"^\d{5}").any() and matches(
+            padded, r"^[0-2]\d:[0-5]\d:([0-5]\d|60)([.,]\d{0,3})?$"
+        )
+        self._table.reject(digits & ~proved, "time", "is not a time of day. Write it like 03:19:53.")
+        self._read_as("time", "hours, minutes and seconds, with two digits each")
+        return pc.if_else(digits, padded, cells)
 
     def _dates(self) -> pa.Array:
         if "date" not in self._table.columns:
-            return _join(self._part("year"), "-", self._part("month"), "-", self._part("day"))
+            return _join(self._years(), "-", self._part("month"), "-", self._part("day"))
         dates = tidy(self._table.columns["date"])
         if matches(dates, r"^\d{5}([.,]0*)?$").all():
             return pa.array(self.column("date").astype("datetime64[D]")).cast(TEXT)
@@ -90,12 +109,37 @@ class TimeReader:
         dates = pc.replace_substring_regex(dates, r"[T ]0?0:00(:00(\.0*)?)?Z?$", "")
         return pc.replace_substring_regex(dates, _COMPACT_DATE + "$", r"\1-\2-\3")
 
+    def _years(self) -> pa.Array:
+        """ZMAP may give decimal years, and round the last hours of one up to the next."""
+        years = numbers(self._table, "year")
+        self._table.reject(~(years < 10_000), "year", "is not a year. Fill it in or delete the row.")
+        self._table.reject(years < 100, "year", "leaves the century open. Write years with four digits.")
+        if np.mean(years % 1 > 0) > 0.5:
+            years -= (years % 1 == 0) & matches(self._part("month"), "^12$")
+        return pc.utf8_lpad(pa.array(years.astype(np.int64)).cast(TEXT), 4, "0")
+
     def _part(self, field: str) -> pa.Array:
+        """An unknown part is 0, as many historical catalogs write it themselves."""
+        zero = pa.scalar("0", TEXT)
         if field not in self._table.columns:
-            return pa.repeat(pa.scalar("0", TEXT), len(self._table))
-        cells = tidy(self._table.columns[field])
-        self._table.reject(cells.is_null(), field, "leaves the time open. Fill it in.")
-        return pc.replace_substring_regex(cells, r"[.,]0*$", "")
+            return pa.repeat(zero, len(self._table))
+        cells = pc.replace_substring_regex(tidy(self._table.columns[field]), r"[.,]0*$", "")
+        unknown = flags(cells.is_null()) | matches(cells, _NO_PART)
+        if field not in ("month", "day"):
+            self._table.excuse(unknown, field, "leaves part of the time open. It is read as 0.")
+        return pc.if_else(unknown, zero, cells)
+
+    def _completed(self, field: str, cells: pa.Array, written: pa.Array) -> pa.Array:
+        whole = pc.replace_substring_regex(cells, _NO_MONTH, r"\1-01-01\3")
+        whole = pc.replace_substring_regex(whole, _NO_DAY, r"\1-01\3")
+        undated = flags(pc.not_equal(whole, cells))
+        if undated.sum() >= max(_ROWS_FOR_TOO_COARSE, len(cells) / 2):
+            self._table.reject(
+                undated, field, "has no day, and gaps need most events' dates. Add them.", written
+            )
+        problem = "lacks its day or month. It is read as the start of its month or year."
+        self._table.excuse(undated, field, problem, written)
+        return pc.replace_substring_regex(whole, _NO_MINUTES, r"\1:00\2")
 
     def _parse(self, field: str, written: pa.Array) -> Times:
         present = flags(written.is_valid())
@@ -111,7 +155,7 @@ class TimeReader:
             times, unit = counted_times(self._table, field, counts)
             self._read_as(field, unit)
             return times
-        return self._spelled(field, cells, written)
+        return self._spelled(field, self._completed(field, cells, written), written)
 
     def _spelled(self, field: str, cells: pa.Array, written: pa.Array) -> Times:
         def reject(faulty: Bools, problem: str) -> None:
@@ -138,12 +182,16 @@ class TimeReader:
             for name in ("hour", "minute", "second", "ahead", "ahead_minutes")
         )
         twelve_hour = flags(pc.not_equal(parts["half"], ""))
-        # Networks round 59.996 seconds to 60.00, and there are leap seconds.
-        real = (hour <= np.where(twelve_hour, 12, 23)) & (minute < 60) & (second < 61)
+        real = (hour <= np.where(twelve_hour, 12, 24)) & (minute < 99) & (second < 99)
         real &= (month >= 1) & (month <= 12) & (day >= 1) & (ahead <= 14) & (ahead_minutes < 60)
         months = np.where(real, (year - 1970) * 12 + month - 1, 0).astype("datetime64[M]")
         days = months.astype("datetime64[D]") + np.where(real, day - 1, 0).astype("timedelta64[D]")
         reject(present & ~(real & (days < months + 1)), "is not a real date and time. Correct it.")
+        # Old bulletins count on from the minute of the first arrival, and networks round 59.996 s to 60.00.
+        carried = (hour == 24) | (minute >= 60) | (second >= 61)
+        self._table.excuse(
+            carried, field, "runs past the end of its minute, hour or day, and is carried over.", written
+        )
 
         hour = np.where(twelve_hour, hour % 12 + 12 * flags(pc.equal(parts["half"], "pm")), hour)
         offset = (60 * ahead + ahead_minutes) * np.where(flags(pc.equal(parts["sign"], "-")), -1, 1)

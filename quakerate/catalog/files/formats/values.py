@@ -14,12 +14,24 @@ from quakerate.core import Bools, Floats
 NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _NO_VALUE = ("", "-", "--", "NA", "N/A", "#N/A", "<NA>", "NaN", "NaT", "NULL", "None")
 _MISSING = pa.array(sorted({s for word in _NO_VALUE for s in (word, word.lower(), word.upper())}), TEXT)
+_NO_MAGNITUDE = r"(?i)^(no calculable|unknown|undetermined|not (determined|available)|n\.?d\.?|\?|[-–—]+)$"
+_RESOURCE = r"^(smi|quakeml):.*[/=]([^/=]*\d[^/=]*)$"
 _HEMISPHERES = {"latitude": ("N", "S"), "longitude": ("E", "W")}
 
-# The codes are those of the Californian networks (eq, le, re, ts) and of the ISC (ke, se, fe, de).
+# The codes are those of the Californian networks (eq to ts) and of the ISC (ke to uk).
 _EARTHQUAKE = re.compile(
-    r"|not reported|eq|le|re|ts|ke|se|fe|de|tectonic|(main|after|fore) ?shock"
-    r"|((local|regional|tectonic|natural|known|suspected|felt) )?(earth ?)?quakes?"
+    r"|eq|le|re|ts|ke|se|fe|de|ki|si|uk|vt|local|regional|teleseism|(seismic )?event|(main|after|fore) ?shock"
+    r"|not (reported|set|specified)|un(known|defined|determined|classified|specified)( event| type)?"
+    r"|outside of network interest|fluid (injection|extraction)|reservoir loading"
+    r"|erdbeben|s[eé]isme|sismo|terremoto"
+    r"|(?!.*\b(not?|non|ice|frost|blast|explosion|burst|collapse)\b)"
+    r".*\b((earth)?quakes?|tectonic|induced|triggered)\b.*"
+)
+# Types that are surely not earthquakes, by a word of QuakeML's list.
+OTHER_EVENT = (
+    r"blast|explo|nuclear|min(e|ing)|quarry|collapse|burst|slide|avalanche|fall|flow|ice|frost|sonic|acoustic"
+    r"|noise|thunder|meteor|crash|erupt|volcan|tremor|long period|anthropogenic|atmospheric|road cut|shot"
+    r"|other|\bno[nt]?\b|duplicate|false"
 )
 _TYPE_CODES = {
     "qb": "quarry blast",
@@ -30,6 +42,11 @@ _TYPE_CODES = {
     "ls": "landslide",
     "rs": "rockslide",
     "ot": "other event",
+    "lp": "long period",
+    "sh": "shot",
+    "x": "other event",  # HORUS
+    **dict.fromkeys(("km", "sm", "kh", "kx", "sx", "kn"), "explosion"),
+    **dict.fromkeys(("kr", "sr"), "rock burst"),
 }
 
 
@@ -47,8 +64,8 @@ def tidy(cells: pa.Array) -> pa.Array:
     return _without_missing(pc.utf8_trim_whitespace(plain))
 
 
-def numbers(table: Table, field: str) -> Floats:
-    """NaN where a cell, or the whole column, is missing."""
+def numbers(table: Table, field: str, *, optional: bool = False) -> Floats:
+    """NaN where a cell, or the whole column, is missing, and where an `optional` one cannot be read."""
     cells = table.cells(field)
     try:
         return np.array(cells.cast(pa.float64()), dtype=np.float64)
@@ -61,11 +78,14 @@ def numbers(table: Table, field: str) -> Floats:
         cells = pc.replace_substring_regex(cells, rf"^([\d.]+) ?°? ?{positive}$|°$", r"\1")
     elif field == "mag":
         cells = pc.replace_substring_regex(cells, r"(?i)^m[wlbsd]? ?(\d)|(\d) ?m[wlbsd]?$", r"\1\2")
+        cells = pc.if_else(matches(cells, _NO_MAGNITUDE), pa.scalar(None, TEXT), cells)
     elif field == "depth_km":
         cells = pc.replace_substring_regex(cells, " ?km$", "")
     unreadable = flags(cells.is_valid()) & ~matches(cells, NUMBER)
-    table.reject(unreadable, field, "is not a number. Correct it, or leave the cell empty.")
-    return np.array(cells.cast(pa.float64()), dtype=np.float64)
+    if not optional:
+        table.reject(unreadable, field, "is not a number. Correct it, or leave the cell empty.")
+    table.excuse(unreadable, field, "is not a number, and counts as empty.")
+    return np.array(pc.if_else(unreadable, pa.scalar(None, TEXT), cells).cast(pa.float64()), dtype=np.float64)
 
 
 def text(table: Table, field: str) -> pa.Array:
@@ -78,6 +98,10 @@ def text(table: Table, field: str) -> pa.Array:
 
 def identifiers(table: Table, field: str) -> pa.Array:
     cells = text(table, field)
+    if matches(cells[:1], _RESOURCE).any():
+        # A service's other formats give only the last part of QuakeML's id.
+        short = pc.replace_substring_regex(cells, _RESOURCE, r"\2")
+        cells = short if pc.count_distinct(short) == pc.count_distinct(cells) else cells
     # pandas writes whole numbers like this when one of them is missing.
     floats = pc.any(pc.ends_with(cells, ".0")).as_py()
     return pc.replace_substring_regex(cells, r"^(\d+)\.0$", r"\1") if floats else cells
@@ -98,6 +122,6 @@ def event_type(label: str) -> str:
 
 def _without_missing(cells: pa.Array) -> pa.Array:
     shortest = pc.min(pc.binary_length(cells)).as_py()
-    if shortest is None or shortest > max(map(len, _NO_VALUE)):
+    if shortest is None or shortest > len("#N/A"):
         return cells
     return pc.if_else(pc.is_in(cells, _MISSING), pa.scalar(None, TEXT), cells)
