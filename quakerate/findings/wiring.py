@@ -22,6 +22,7 @@ from quakerate.findings import (
 from quakerate.findings.exponential import counts, estimation, hypotheses, intervals
 from quakerate.findings.exponential.intervals import CoverageStudy, Resampling
 from quakerate.findings.fit import RemainingWait
+from quakerate.findings.makeup import Makeup, describe_makeup
 from quakerate.findings.unavailable import Unavailable
 from quakerate.sample.model import Sample
 from quakerate.seismicity.gaps.exponential_check import FitCheck
@@ -56,6 +57,7 @@ class Results:
     study: provenance.Terms
     sample: provenance.Size
     data: data.Data
+    makeup: Makeup
     latest: latest.Latest
     this_year: this_year.ThisYear | Unavailable
     history: changes.SinceLastReport | None
@@ -95,6 +97,7 @@ def run_analyses(
     check = start(fit.check_fit, sample)
     windows = start(declustering.decluster_by_windows, sample)
     events = start(data.describe_data, sample)
+    makeup = start(describe_makeup, sample)
     news = start(changes.since_last_report, sample, history) if history else None
     gaps = start(estimation.describe_gaps, sample)
     solved = start(intervals.solve_intervals, sample)
@@ -123,6 +126,7 @@ def run_analyses(
         study=provenance.terms(sample),
         sample=provenance.Size(len(sample.events), len(sample.gaps), sample.gaps.sum()),
         data=events(),
+        makeup=makeup(),
         this_year=years(),
         latest=latest.find_latest(sample, events().outside),
         history=news() if news else None,

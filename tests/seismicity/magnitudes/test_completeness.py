@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import stats
 
 from quakerate.errors import NotEnoughData
@@ -81,3 +83,25 @@ def test_counts_that_are_flat_roll_off_without_a_peak():
     flat = np.repeat(np.arange(35, 55) / 10, 10)
     found = completeness(flat)
     assert (found.mode, found.rolls_off, found.complete_from) == (3.5, True, 4.6)
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(
+    st.lists(st.tuples(st.integers(1, 60), st.sampled_from([0, 0, 0.4, 1.5, 6])), min_size=1, max_size=6),
+    st.sampled_from([0, 0.1, 0.5]),
+    st.sampled_from([1e-3, 400, 4e5]),
+    st.sampled_from([3, 1000]),
+)
+def test_periods_tile_the_window_and_the_advice_holds(eras, step, window_days, n_moments):
+    parts = [drawn(seed, size, start=2 + lift, step=step) for seed, (size, lift) in enumerate(eras)]
+    values = np.concatenate([*parts, drawn(9, 20, step=step)])
+    days = np.sort(np.random.default_rng(0).integers(0, n_moments, values.size)) * window_days / n_moments
+    found = check_threshold(days, values, window_days=window_days, min_magnitude=2)
+    edges = found.counted.edges
+    assert (edges[0], edges[-1]) == (0, window_days) and np.all(np.diff(edges) > 0)
+    assert sum(period.n_events for period in found.periods) == values.size
+    if advice := found.suggested_min_magnitude:
+        assert advice >= found.counted.levels.max()
+        assert not check_threshold(
+            days, values, window_days=window_days, min_magnitude=advice, floor=2
+        ).incomplete

@@ -5,13 +5,14 @@ from quakerate.findings.model import Findings
 from quakerate.report.charts.basemap import base_map, study_view
 from quakerate.report.charts.events import MAX_DRAWN, DotSizes, Epicentres, thinned, thinning_remark, timeline
 from quakerate.report.charts.layers import Chart, Colour
+from quakerate.report.charts.makeup import makeup_charts
 from quakerate.report.charts.running_count import running_counts
 
 
 def charts(findings: Findings) -> dict[str, Chart]:
     sample = findings.analysed
     cumulative = running_counts(sample, [(sample.days, Colour.DATA, "Observed")], noun="Events", steady=True)
-    drawn = {"timeline": timeline(sample), "cumulative": cumulative}
+    drawn = {"timeline": timeline(sample), "cumulative": cumulative} | makeup_charts(findings.makeup)
     return drawn | ({"map": _map(findings)} if sample.has_locations else {})
 
 
