@@ -85,7 +85,7 @@ def table(settings, catalogs, first_seed):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--catalogs", type=int, default=200)
+    parser.add_argument("--catalogs", type=int, default=100)
     parser.add_argument("--tuning", action="store_true", help="the settings that the method was tuned on")
     options = parser.parse_args()
     table(TUNING if options.tuning else HELD_OUT, options.catalogs, int(options.tuning))

@@ -12,6 +12,7 @@ from quakerate.findings.unavailable import Unavailable, attempt
 from quakerate.sample.model import DAY, Sample
 from quakerate.sample.narrowing import narrow
 from quakerate.sample.selection import MIN_EVENTS
+from quakerate.sample.silences import refuse_silences
 from quakerate.seismicity.magnitudes.b_value import TOLERANCE
 from quakerate.seismicity.magnitudes.threshold import CompletenessCheck, check_threshold
 
@@ -44,8 +45,14 @@ def keep_complete_part(sample: Sample) -> tuple[Sample, CompletenessCheck | Unav
         min_magnitude=asked.min_magnitude,
         floor=asked.catalog.coverage.magnitude_floor,
     )
-    if sample.asked or isinstance(check, Unavailable) or not check.incomplete:
-        return sample, check
+    if isinstance(check, CompletenessCheck) and check.incomplete and not sample.asked:
+        sample = _narrowed(sample, check)
+    # One or two early events can be too little evidence for a cut, and their long gaps are still not quiet.
+    refuse_silences(sample.catalog, sample.study, sample.window, spare_history=False)
+    return sample, check
+
+
+def _narrowed(sample: Sample, check: CompletenessCheck) -> Sample:
     kept = _choose(sample, list(_stretches(sample, check)))
     if kept.n_events < MIN_EVENTS:
         raise InputError(
@@ -53,7 +60,7 @@ def keep_complete_part(sample: Sample) -> tuple[Sample, CompletenessCheck | Unav
             "of the window, and has too few larger ones for a study. Widen the area, or change --end."
         )
     notice = Notice("incomplete", " ".join(_reasons(sample, check, kept)))
-    return narrow(sample, start=kept.start, min_magnitude=kept.min_magnitude, notice=notice), check
+    return narrow(sample, start=kept.start, min_magnitude=kept.min_magnitude, notice=notice)
 
 
 def _stretches(sample: Sample, check: CompletenessCheck) -> Iterator[_Stretch]:

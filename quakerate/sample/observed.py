@@ -65,8 +65,7 @@ def observed(
         if edge in cuts:
             text = f"{cuts[edge]} {_CUT_SHORT}, so the window {side} with its last row, at {_minute(edge)}."
             adjustments.append(Notice("export_cut_short", text))
-    if catalog.files and not (study.continuous or catalog.subset):  # a subset's source has been checked
-        refuse_silences(catalog, window)
+    refuse_silences(catalog, study, window, spare_history=True)
     if not_before:
         breaks = (*breaks, Period(catalog.coverage.period.start, not_before))
 

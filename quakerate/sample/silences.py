@@ -8,6 +8,7 @@ from quakerate.catalog.files.extent import NEARLY_ALL
 from quakerate.catalog.model import Catalog, Period, in_microseconds, lines_at, moment
 from quakerate.core import DAYS_PER_YEAR, Floats, Ints
 from quakerate.errors import InputError
+from quakerate.study import Study
 
 # Of four independent gaps, one is ten times the next longest in 1.4% of catalogs; of ten, in 0.01%.
 SILENCE_IN_NEXT_LONGEST = 10
@@ -25,7 +26,10 @@ _DAY = 86_400_000_000
 _INSTRUMENTS = np.datetime64("1900-01-01", "us").astype(np.int64)
 
 
-def refuse_silences(catalog: Catalog, window: Period) -> None:
+def refuse_silences(catalog: Catalog, study: Study, window: Period, *, spare_history: bool) -> None:
+    """`spare_history` lets sparse early records pass, until the check of completeness has had its say."""
+    if not catalog.files or study.continuous or catalog.subset:  # a subset's source has been checked
+        return
     start, end = in_microseconds(pd.Series([window.start, window.end]).dt.as_unit("us"))
     live = (catalog.events["status"] != "deleted").to_numpy()
     times, magnitudes = in_microseconds(catalog.events["time"])[live], catalog.events["mag"].to_numpy()[live]
@@ -47,7 +51,7 @@ def refuse_silences(catalog: Catalog, window: Period) -> None:
     silences = _silences(gaps, least=max(SILENCE_IN_NEXT_LONGEST * ordinary, LEAST_DAYS * _DAY))
     if gaps[silences].sum() <= LEAST_SHARE_OF_WINDOW * (end - start):
         return
-    if _is_historical(times, magnitudes, silences[-1] + 1):
+    if spare_history and _is_historical(times, magnitudes, silences[-1] + 1):
         return
     bulk = max(np.split(times, silences + 1), key=len)
     strays = times[(times < bulk[0]) | (times > bulk[-1])]

@@ -98,6 +98,14 @@ def test_a_catalog_with_nothing_complete_is_refused():
         qr.complete_part(make_sample(np.arange(43) * 50, window_days=2200, magnitudes=sizes))
 
 
+def test_one_early_event_too_small_for_a_cut_is_refused():
+    rows = Stepped(((40, None),), 5).sample(4).events[["time", "mag"]]
+    rows.loc[0, ["time", "mag"]] = pd.Timestamp("1850-06-01", tz="UTC"), 4.3
+    sample = qr.select(qr.catalog_from_frame(rows), qr.Study(region="all"))
+    with pytest.raises(qr.InputError, match=f"--start {rows.time[1].date()}"):
+        qr.analyse(sample)
+
+
 def test_a_great_earthquake_at_the_end_is_no_worse_network():
     quiet = Stepped(((30, None),), 2).sample(3)
     days, sizes = np.append(quiet.days, 32 * YEAR), np.append(quiet.magnitudes - 2, 9.5)
