@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from quakerate.study import Study
     from quakerate.tasks.publish import Published, PublishedSite
 
+_LOGGED = {"Now": "Now in", "Note": "Note on"}
+
 
 def announce(study: "Study", published: "Published") -> None:
     """After `report` or `refresh`."""
@@ -43,16 +45,19 @@ def one_line(published: "Published") -> str:
     """For the log of `serve`."""
     findings = published.findings
     notes = "".join(f" Note: {notice.text}" for notice in findings.notices)
-    return f"{findings.sample.n_events:,} earthquakes. {findings.answers.how_often}{notes}{told(published)}"
+    now = f"Now: {findings.answers.now} " if findings.answers.now else ""
+    usual = f"{findings.sample.n_events:,} earthquakes. {findings.answers.how_often}"
+    return f"{now}{usual}{notes}{told(published)}"
 
 
 def site_line(published: "PublishedSite") -> str:
     """For the log of `serve`. The answers of many studies would not fit: each has its artifact."""
     notes = "".join(
-        f" Note on {study.name}: {text}"
+        f" {_LOGGED[label]} {study.name}: {text}"
+        for wanted in _LOGGED
         for study in published.studies
         for label, text in study.summary
-        if label == "Note"
+        if label == wanted
     )
     return f"{', '.join(study.name for study in published.studies)}.{notes}{told(published)}"
 

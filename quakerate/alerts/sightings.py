@@ -78,7 +78,12 @@ def sight(study: Study, store: Store) -> Sighting:
 
 
 def with_outlook(sighting: Sighting, findings: Findings) -> Sighting:
-    return replace(sighting, outlook=findings.answers.next, sequences=())
+    running = tuple(
+        Running(each.mainshock, Zone(**vars(each.zone), last_seen=sighting.watermark), story.outlook)
+        for each, story in zip(findings.sequences, findings.first_screen.stories, strict=True)
+        if each.zone
+    )
+    return replace(sighting, outlook=findings.answers.next, sequences=running)
 
 
 def _quakes(events: pd.DataFrame) -> list[Quake]:

@@ -33,6 +33,7 @@ _QUOTED = {
     "seismicity.forecast": "backtest outlook steady temporal_etas",
     "seismicity.gaps": "exponential_check laws",
     "seismicity.magnitudes": "b_value completeness detection steps",
+    "seismicity.sequences": "running",
     "seismicity.years": "busy_places",
     "seismicity.rate": "change_point periods recent window_rate",
 }

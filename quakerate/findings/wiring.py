@@ -16,6 +16,7 @@ from quakerate.findings import (
     magnitudes,
     provenance,
     rate_change,
+    sequences,
     space_time,
     this_year,
 )
@@ -58,6 +59,7 @@ class Results:
     sample: provenance.Size
     data: data.Data
     makeup: Makeup
+    sequences: tuple[sequences.Sequence, ...]
     latest: latest.Latest
     this_year: this_year.ThisYear | Unavailable
     history: changes.SinceLastReport | None
@@ -117,6 +119,7 @@ def run_analyses(
     change = start(rate_change.judge_change, sample, windows())
     ahead = start(forecast.look_ahead, sample, check(), etas(), backtest(), model())
     mainshocks = start(declustering.compare_declustering, sample, windows(), neighbours())
+    running = start(sequences.find_sequences, sample, ahead().forecaster, ahead().futures)
 
     catalog = sample.catalog
     return Results(
@@ -127,6 +130,7 @@ def run_analyses(
         sample=provenance.Size(len(sample.events), len(sample.gaps), sample.gaps.sum()),
         data=events(),
         makeup=makeup(),
+        sequences=running(),
         this_year=years(),
         latest=latest.find_latest(sample, events().outside),
         history=news() if news else None,

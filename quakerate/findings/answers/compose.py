@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from quakerate.findings.answers import changed, how_often, what_next
+from quakerate.findings.answers import changed, how_often, now, what_next
 from quakerate.findings.answers.told import CANNOT_TELL, Told
 from quakerate.findings.magnitudes import TICK
 from quakerate.findings.wiring import Results
@@ -27,12 +27,15 @@ class Answers:
     now: str | None = None
 
     def by_question(self) -> dict[str, str]:
-        return {question: getattr(self, key) for key, question in QUESTIONS.items()}
+        lead = {"Now": self.now} if self.now else {}
+        return lead | {question: getattr(self, key) for key, question in QUESTIONS.items()}
 
 
 @dataclass(frozen=True)
 class FirstScreen:
     last_day: datetime
+    # One for each of the results' sequences.
+    stories: tuple[now.Story, ...]
     # Each answer as the page shows it, by its key.
     told: dict[str, Told]
     rates: tuple[how_often.RateRow, ...]
@@ -53,6 +56,8 @@ def answer(results: Results) -> tuple[Answers, FirstScreen]:
             told["how_often"], claim="The data span under an hour, too little for a rate."
         )
     claims = {key: each.claim.replace("\u00a0", " ") for key, each in told.items()}
-    return Answers(**claims), FirstScreen(
-        results.study.end - TICK, told, how_often.rate_rows(results), what_next.sequence(results)
+    timed = results.source.time_resolution_days < 1
+    stories = tuple(now.story(each, results.study, timed=timed) for each in results.sequences)
+    return Answers(**claims, now=stories[0].text if stories else None), FirstScreen(
+        results.study.end - TICK, stories, told, how_often.rate_rows(results), what_next.sequence(results)
     )
