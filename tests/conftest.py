@@ -45,6 +45,11 @@ def california(shared):
 
 
 @pytest.fixture(scope="session")
+def world(shared):
+    return read_catalog(shared / "catalogs" / "world")
+
+
+@pytest.fixture(scope="session")
 def reference(california):
     """The reference study: California, M3.5+, 2000-01-01 to 2025-02-16."""
     return select(california, Study(start="2000-01-01", end="2025-02-16"))

@@ -27,11 +27,6 @@ def early():
     return qr.select(qr.read_catalog(EARLY_YEARS), qr.Study(region="all", min_magnitude=5))
 
 
-@pytest.fixture(scope="module")
-def world(shared):
-    return qr.read_catalog(*sorted((shared / "catalogs" / "world").iterdir()))
-
-
 def test_the_answers_rest_on_the_complete_years(early):
     results = results_of(early)
     assert results["study"]["start"] == "1941-01-01T00:00:00Z"

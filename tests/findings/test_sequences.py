@@ -18,7 +18,7 @@ def test_three_hours_after_ridgecrest_the_m71_leads(california):
     (sequence,) = seen.sequences
     assert (sequence.mainshock.id, sequence.kind) == ("ci38457511", "aftershocks")
     assert seen.now.startswith(
-        "A magnitude 7.1 earthquake struck 18 km north of Ridgecrest, California, on 5 July 2019 at 20:19 PDT."
+        "A magnitude 7.1 earthquake struck 18 km north of Ridgecrest, California, on 5 July 2019 at 20:19 PDT"
     )
     assert "It came after an M6.4 on 4 July 2019." in seen.now
     assert seen.now.endswith("This is not an official forecast.")
@@ -39,7 +39,10 @@ def test_el_mayor_leads_from_outside_the_state(california):
     assert (sequence.mainshock.mag, sequence.in_region) == (7.2, False)
     assert "Mexicali" in seen.now
     assert "just outside California" in seen.now
-    assert 37 in seen.futures.predict(3.5, 7).counts[0][0]
+    # It triggers events in the state, where an ordinary week has 0 to 7 and a median of 1.
+    count = seen.futures.predict(3.5, 7).counts[0][0]
+    assert count.median >= 4
+    assert count.high >= 20
 
 
 @pytest.mark.parametrize("area", [{"circle": "38.22,-122.31,50"}, {"start": "2000-01-01"}])

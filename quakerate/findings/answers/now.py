@@ -47,7 +47,7 @@ def _aftershocks(sequence: Sequence, study: Terms, when: str) -> Iterator[str]:
     main, count = sequence.mainshock, sequence.n_after
     where = f" {main.place}," if sequence.zone else f" ({main.place})" if main.place else ""
     yield f"A magnitude {main.mag:.1f} earthquake struck{where} on {when}{_outside(sequence, study)}."
-    since = f"In the {say.duration((study.end - main.time) / _DAY)} since"
+    since = f"In the {say.duration((study.end - main.time.to_pydatetime()) / _DAY)} since"
     size = f"of magnitude {say.plain(sequence.counted_from)} or more"
     if sequence.zone is None:
         yield f"{since}, the catalog lists {say.plural(count, 'more earthquake')} {size}."

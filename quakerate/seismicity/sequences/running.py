@@ -42,7 +42,7 @@ class Running:
 
 
 def running_sequences(forecaster: Forecaster, day: float, *, chosen: int | None = None) -> list[Running]:
-    """From the events before `day`, the most important first. That of the event `chosen` leads in any case."""
+    """From the events before `day`, the most important first. That of the event `chosen` always leads."""
     model, history = forecaster.model, forecaster.model.history
     notable = _weights(forecaster, day)
     found: list[Running] = []
@@ -103,7 +103,7 @@ def _triggered(forecaster: Forecaster, day: float) -> Floats:
 
 
 def _notable_share(days: Floats, damaging_share: float, origin: float, day: float) -> float:
-    """`days` are those of the region's events. The last weeks are left out, lest a sequence set its own bar."""
+    """`days` are the region's events. The last weeks are left out, lest a sequence set its own bar."""
     until = day - RUNNING_DAYS
     a_year = np.searchsorted(days, until) / max((until - origin) / DAYS_PER_YEAR, 1)
     return float(1 / max(1 / damaging_share, a_year))
@@ -123,8 +123,6 @@ def _join(found: list[Running], smaller: Running, history: History) -> None:
         apart = np.linalg.norm(np.diff(history.points[:, [larger.group.mainshock, smaller.group.mainshock]]))
         if apart < zone_radius_km(history.magnitudes[larger.group.mainshock]) + smaller.group.radius_km:
             radius_km = max(larger.group.radius_km, float(round(apart + smaller.group.radius_km)))
-            found[index] = Running(
-                replace(larger.group, radius_km=radius_km), larger.weight + smaller.weight
-            )
+            found[index] = Running(replace(larger.group, radius_km=radius_km), larger.weight + smaller.weight)
             return
     found.append(smaller)
