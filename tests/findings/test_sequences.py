@@ -93,7 +93,7 @@ def test_a_quiet_day_has_no_banner(reference):
 def after_an_m7(*, located, **columns):
     rng = np.random.default_rng(1)
     days = np.append(poisson_days(rng, rate=0.05, window_days=999), 999.99)
-    magnitudes = np.append(3.5 + rng.exponential(0.3, days.size - 1), 7)
+    magnitudes = np.append(3.5 + rng.exponential(1 / np.log(10), days.size - 1), 7)
     return make_sample(days, window_days=1000, magnitudes=magnitudes, located=located, **columns)
 
 
