@@ -1,12 +1,11 @@
 """The mornings after real earthquakes, through the steps that the first screen needs."""
 
-import numpy as np
 import pytest
 
 from quakerate.catalog.places.geometry import distance_km
 from support.mornings import morning
 from support.pages import page_html, page_text, results_of
-from support.samples import make_sample, poisson_days
+from support.samples import make_sample
 
 
 def week(sequence):
@@ -91,9 +90,8 @@ def test_a_quiet_day_has_no_banner(reference):
 
 
 def after_an_m7(*, located, **columns):
-    rng = np.random.default_rng(1)
-    days = np.append(poisson_days(rng, rate=0.05, window_days=999), 999.99)
-    magnitudes = np.append(3.5 + rng.exponential(1 / np.log(10), days.size - 1), 7)
+    """The earlier events are too few to teach the model anything."""
+    days, magnitudes = [200, 500, 700, 999.99], [3.6, 3.9, 3.5, 7]
     return make_sample(days, window_days=1000, magnitudes=magnitudes, located=located, **columns)
 
 
