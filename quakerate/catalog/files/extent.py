@@ -90,22 +90,27 @@ class Extent:
 
     def _widest_box(self) -> Box | None:
         """The fewer places the rows come from, the further their box falls short of the area searched."""
-        if not self.places.size:
+        if self.box is None:
             return None
-        box = Box.around(*self.places)
-        count, width, height = self.places.shape[1], box.east - box.west, box.north - box.south
-        if count < ROWS_FOR_A_BOX or (width > 300 and height > 100):
+        if (count := self.places.shape[1]) < ROWS_FOR_A_BOX or _is_worldwide(self.box):
             return WORLD
+        box = Box.around(*self.places)
+        width, height = box.east - box.west, box.north - box.south
         size = max(width, height, 5 if count < ROWS_FOR_A_FLOOR else 0.1)
         east, north = np.floor(self.places / (size / 30))  # a sequence fills few cells, however many its rows
         return box.padded(size * _SHORTFALL / len(pd.unique(east + 1e6 * north)))
 
 
+def _is_worldwide(box: Box) -> bool:
+    return box.east - box.west > 300 and box.north - box.south > 100
+
+
 def _box(places: Floats) -> Box | None:
     """Around the rows, less the odd one that lies far from all the rest, as a lost minus sign puts it."""
-    if (count := places.shape[1]) < ROWS_FOR_A_STRAY:
-        return Box.around(*places) if count else None
-    box, spare = Box.around(*places), max(2, count // 500)
+    box = Box.around(*places) if (count := places.shape[1]) else None
+    if box is None or count < ROWS_FOR_A_STRAY or _is_worldwide(box):
+        return box
+    spare = max(2, count // 500)
     near = np.ones(count, dtype=np.bool_)
     for degrees in (box.unwrap(places[0]), places[1]):
         low, high = np.sort(degrees)[[spare, -1 - spare]]

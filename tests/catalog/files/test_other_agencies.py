@@ -71,6 +71,18 @@ def test_a_second_listing_after_the_end_of_one_is_read(read):
     assert len(read(ISC + ISC.replace("2011", "2012").replace("900000", "800000")).events) == 6
 
 
+def test_zmap_as_matlab_or_a_spreadsheet_saves_it(read):
+    scientific = "".join(" ".join(f"{float(n):.7e}" for n in row.split()) + "\n" for row in ZMAP.splitlines())
+    assert read(scientific).sha256 == read(ZMAP.replace("\t", ",")).sha256 == read(ZMAP).sha256
+
+
+@pytest.mark.parametrize("form", ["{} (NAD27)", "Epicentral {}", "{}_WGS84_deg", "{} [decimal degrees]"])
+def test_words_around_a_coordinate_s_name(read, form):
+    header = f"time,mag,{form.format('Latitude')},{form.format('Lon')},Latitude error"
+    events = read(f"{header}\n2020-01-01,4,31,103.5-,2\n").events
+    assert events.loc[0, ["latitude", "longitude"]].tolist() == [31, -103.5]
+
+
 def test_zmap_with_decimal_years_and_errors(read):
     decimal = ZMAP.replace("\t2015\t", "\t2015.1987\t").replace("\n", "\tNaN\tNaN\t0.1\n")
     assert read(decimal).sha256 == read(ZMAP).sha256
@@ -98,6 +110,10 @@ def test_zmap_with_decimal_years_and_errors(read):
             "time,mag\n1800,6\n1812-12,7\n1857-01-09T16,7.9\n",
             ("1800-01-01", "1812-12-01", "1857-01-09 16:00"),
         ),
+        (
+            "time,mag\n1800,6\n1801,7\n1802-03-04 05:06:??,7\n",
+            ("1800-01-01", "1801-01-01", "1802-03-04 05:06"),
+        ),
         ("time,mag\n1800-00-00 00:00:00,6\n1812-12-00,7\n", ("1800-01-01", "1812-12-01")),
     ],
 )
@@ -119,6 +135,7 @@ def test_a_catalog_of_years_alone_has_no_gaps(read):
         ("depth", ("-999", "9999"), [np.nan, np.nan]),
         ("depth", ("{12}", "7 km"), [np.nan, 7]),
         ("depth", ("500", "12000", "9000"), [0.5, 12, 9]),
+        ("DepthM", ('"2,100.5"', "9 400"), [2.1005, 9.4]),
         ("Depth (m)", ("500", "700"), [0.5, 0.7]),
         ("updated", ("yesterday", "03/04/2020"), [np.nan, np.nan]),
         ("depth,depth", ("1,2", "3,4"), [1, 3]),

@@ -37,17 +37,20 @@ _NAMES = {
     "catalog_id": "catalogid",
 }
 _SCALES = "mw ml mb ms md mj mjma mwdef"
-_PLACES = "deg degrees dd decimal decimaldegrees wgs84 nad83 etrs89 epicentre epicenter epi origin event def"
 # Only words that leave the meaning alone: "Time (PST)" and "Longitude (W)" are not among the names.
 _UNITS = {
     "time": "utc gmt ut",
     "date": "utc gmt ut",
     "updated": "utc gmt",
     "mag": _SCALES,
-    "latitude": f"{_PLACES} n degn",
-    "longitude": f"{_PLACES} e dege",
+    "latitude": "dd n def",
+    "longitude": "dd e def",
     "depth_km": "km m metres meters def",
 }
+# These may stand around the name of a coordinate in any number: "Epicentral latitude (WGS84, degrees)".
+_COORDINATE_WORDS = re.compile(
+    r"decimal|deg(rees?)?|(wgs|nad|etrs|gda|jgd|epsg)\d+|(epi|hypo)cent(re|er|ral)|origin|event"
+)
 _FIELDS = {
     # SeismoStats writes "magnitude_ML" beside the preferred "magnitude".
     spelling: (field, rank + 0.5 * bool(unit and field == "mag"))
@@ -98,13 +101,14 @@ def marked(headings: Sequence[str], chosen: Chosen) -> Sequence[str]:
     fields = {key(heading): field for field, heading in chosen.items() if heading}
 
     def mark(heading: str) -> str:
-        unread = chosen.get(_FIELDS.get(key(heading), ("",))[0]) == ""
+        unread = chosen.get((_claim(heading) or ("",))[0]) == ""
         field = fields.get(key(heading), "unread" if unread else "")
         return f"{field}={heading.strip()}" if field and key(heading) else heading
 
     return [mark(heading) for heading in headings]
 
 
+@lru_cache(maxsize=1024)
 def unmarked(heading: str) -> str:
     field, mark, own = heading.partition("=")
     return own if mark and field in (*_NAMES, "unread") else heading
@@ -118,7 +122,12 @@ def listed(headings: Sequence[str]) -> str:
 @lru_cache(maxsize=1024)
 def _claim(heading: str) -> tuple[str, float] | None:
     field, mark, _ = heading.partition("=")
-    return (field, -1) if mark and field in _NAMES else _FIELDS.get(key(heading))
+    if mark and field in _NAMES:
+        return field, -1
+    field, rank = _FIELDS.get(_COORDINATE_WORDS.sub("", key(heading)), ("", 0))
+    return _FIELDS.get(
+        key(heading), (field, rank + 0.5) if field in ("latitude", "longitude", "depth_km") else None
+    )
 
 
 def recognise(headings: Sequence[str]) -> dict[str, list[int]]:

@@ -19,12 +19,6 @@ from quakerate.errors import InputError
 # Spaces come last, because any title splits at them.
 _SEPARATORS = ",;\t| "
 _TOP_BYTES = 1 << 16
-# Longitude, latitude, year, month, day, and then four, five or eight more numbers.
-_ZMAP_ROW = re.compile(
-    r"\s*(-?\d{1,3}(\.\d*)?\s+|nan\s+){2}\d{4}(\.\d*)?(\s+(\d\d?(\.0*)?|nan)){2}"
-    r"(\s+(-?[\d.]+(e[+-]?\d+)?|nan)){4,8}\s*",
-    re.IGNORECASE,
-)
 _DATE_THEN_CLOCK = re.compile(r"(?<=\d) +(?=\d{1,2}:\d\d)")
 
 
@@ -36,9 +30,12 @@ def read_delimited(name: str, data: bytes, budget: Budget, chosen: Chosen) -> Ta
     budget.spend(name, rows=line_ends - 1)
     top = data[:_TOP_BYTES].decode(errors="ignore").split("\n")[: rows.HEADER_WITHIN]
     first = next((line for line in top if line.strip() and line[0] not in "#%"), "")
-    if zmap := _ZMAP_ROW.fullmatch(first):
-        separator, above = " ", top.index(first) - 1
-        header = columns.marked(columns.ZMAP.split()[: len(first.split())], chosen)
+    separator = "," if "," in first and "\t" not in first else " "
+    if zmap := _is_zmap(cells_of_first := _split(first, separator)):
+        above, header = (
+            top.index(first) - 1,
+            columns.marked(columns.ZMAP.split()[: len(cells_of_first)], chosen),
+        )
     else:
         separator, above, header = _find_header(name, top, chosen)
     for start in range(0, len(data) - MAX_LINE_BYTES, MAX_LINE_BYTES):
@@ -47,7 +44,7 @@ def read_delimited(name: str, data: bytes, budget: Budget, chosen: Chosen) -> Ta
             raise InputError(f"{name}, line {number} is over {MAX_LINE_BYTES:,} bytes long. Export it again.")
     kind = "ZMAP" if zmap else "text" if separator in "| " else "CSV"
     ragged = columns.layout(header) == "ISC"
-    if separator != " " and not ragged and not any(f'{separator} "' in line for line in top):
+    if separator != " " and not (ragged or zmap) and not any(f'{separator} "' in line for line in top):
         tail = data[-1024:]
         lines = range(above + 2, line_ends + 2 - (len(tail) - len(tail.rstrip(b"\n"))))
         if found := _regular_columns(name, data, separator, header, lines):
@@ -69,6 +66,16 @@ def read_delimited(name: str, data: bytes, budget: Budget, chosen: Chosen) -> Ta
     if ragged:
         table.notes.append("Where {} lists several magnitudes for an event, the first is used.")
     return table
+
+
+def _is_zmap(cells: list[str]) -> bool:
+    """Numbers alone, that begin with a longitude, a latitude and a date."""
+    try:
+        longitude, latitude, year, month, day, *rest = (float(cell.replace(",", ".")) for cell in cells)
+    except ValueError:
+        return False
+    beyond = abs(longitude) > 360 or abs(latitude) > 90 or month > 12 or day > 31
+    return len(rest) in (4, 5, 8) and 100 <= year < 3000 and not beyond
 
 
 def _find_header(name: str, top: list[str], chosen: Chosen) -> tuple[str, int, rows.Row]:

@@ -22,7 +22,7 @@ _MAGNITUDE_SCALE = re.compile(r"m([wlbsdhcj][a-z_]{0,3})?", re.IGNORECASE)
 _NO_SCALE = pa.array(["Unk", "unk", "un", "n"], TEXT)
 _NO_NUMBER = (999, 999.9, 999.99, 9999, 99999)  # of either sign
 _DEEPEST_KM = 800
-_METRES = re.compile(r"depth/value|.*(?<![a-z])(m|metres|meters)\W*", re.IGNORECASE)
+_METRES = re.compile(r"depth/value|(.*[^a-z]|depth)(m|metres|meters)\W*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -103,10 +103,14 @@ def as_frame(events: pa.Table) -> pd.DataFrame:
 
 def _position(table: Table) -> tuple[Floats, Floats]:
     latitude, longitude = (values.numbers(table, field, optional=True) for field in ("latitude", "longitude"))
-    placeholder = ((latitude == 0) & (longitude == 0)) | np.isin(np.abs(latitude), _NO_NUMBER)
+    placeholder = (latitude == 0) & (longitude == 0)
+    if (impossible := np.abs(latitude) > 90).any():
+        placeholder |= impossible & np.isin(np.abs(latitude), _NO_NUMBER)
     table.excuse(placeholder, "latitude", "stands for an unknown position.")
     latitude[placeholder] = longitude[placeholder] = np.nan
-    table.reject(np.abs(latitude) > 90, "latitude", "is not within ±90°. Are latitude and longitude swapped?")
+    table.reject(
+        impossible & ~placeholder, "latitude", "is not within ±90°. Are latitude and longitude swapped?"
+    )
     table.reject(np.abs(longitude) > 360, "longitude", "is not a longitude. Give it in degrees east.")
     beyond = np.abs(longitude) > 180
     longitude[beyond] = np.round(longitude[beyond] - 360 * np.sign(longitude[beyond]), 10)

@@ -63,7 +63,7 @@ def table_from_rows(name: str, kind: str, unit: str, header: Row, rows: Iterable
     mag_heading = columns.key(columns.unmarked(header[fields["mag"]]))
     kept, numbers = [], []
     for number, row in rows:
-        ended = ended or bool(row and _END.fullmatch(row[0]) and not any(map(str.strip, row[1:])))
+        ended = ended or bool(row and _END.fullmatch(row[0]) and not _is_dated(row, fields))
         # After the end come credits, and perhaps another listing, whose rows have dates.
         if _is_filler(row, len(header)) or (ended and not _is_dated(row, fields)):
             continue

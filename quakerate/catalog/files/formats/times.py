@@ -37,6 +37,7 @@ _NO_PART = r"^(-\d+(\.\d*)?|99(\.9*)?|[-?x*]+)$"
 # How historical catalogs write a date without its month or day, and an hour without its minutes.
 _NO_MONTH = r"^(\d{4})([-/]0?0[-/]\d\d?)?([t ].*:.*|z)?$"
 _NO_DAY = r"^(\d{4}[-/]\d\d?)([-/]0?0)?([t ].*:.*|z)?$"
+_NO_SECONDS = r"(\d:\d\d):[-?x_]*(z?)$"
 _NO_MINUTES = r"^(\d{4}-\d\d-\d\d[t ]\d\d)(z?)$"
 _ROWS_FOR_TOO_COARSE = 20
 _UNREADABLE = (
@@ -123,7 +124,10 @@ class TimeReader:
         zero = pa.scalar("0", TEXT)
         if field not in self._table.columns:
             return pa.repeat(zero, len(self._table))
-        cells = pc.replace_substring_regex(tidy(self._table.columns[field]), r"[.,]0*$", "")
+        cells = tidy(self._table.columns[field])
+        if matches(cells, r"\de[+-]\d").any():  # as MATLAB saves every number
+            cells = tidy(pa.array(numbers(self._table, field).round(6)).cast(TEXT))
+        cells = pc.replace_substring_regex(cells, r"[.,]0*$", "")
         unknown = flags(cells.is_null()) | matches(cells, _NO_PART)
         if field not in ("month", "day"):
             self._table.excuse(unknown, field, "leaves part of the time open. It is read as 0.")
@@ -139,6 +143,7 @@ class TimeReader:
             )
         problem = "lacks its day or month. It is read as the start of its month or year."
         self._table.excuse(undated, field, problem, written)
+        whole = pc.replace_substring_regex(whole, _NO_SECONDS, r"\1\2")
         return pc.replace_substring_regex(whole, _NO_MINUTES, r"\1:00\2")
 
     def _parse(self, field: str, written: pa.Array) -> Times:
@@ -151,7 +156,7 @@ class TimeReader:
             cells = pc.replace_substring_regex(cells, _COMPACT_DATE + "t?", r"\1-\2-\3 ")
             cells = pc.replace_substring_regex(cells, r" (\d\d)(\d\d)(\d\d)", r" \1:\2:\3")
             cells = pc.utf8_rtrim(pc.replace_substring_regex(cells, r" (\d\d)(\d\d)", r" \1:\2"), " ")
-        elif matches(counts := pc.replace_substring(cells, ",", "."), NUMBER)[present].mean() > 0.5:
+        elif _are_counts(counts := pc.replace_substring(cells, ",", "."), present):
             times, unit = counted_times(self._table, field, counts)
             self._read_as(field, unit)
             return times
@@ -249,6 +254,12 @@ class TimeReader:
     def _read_as(self, field: str, reading: str) -> None:
         if field != "updated":
             self._table.notes.append(f"Times in {{}} are read as {reading}.")
+
+
+def _are_counts(cells: pa.Array, present: Bools) -> bool:
+    """Bare years are dates with parts missing, if other rows have dates."""
+    numeric = matches(cells, NUMBER)[present]
+    return bool(numeric.all() or np.mean(numeric & ~matches(cells, r"^\d{4}$")[present]) > 0.5)
 
 
 def _plain_iso(cells: pa.Array) -> pa.Array:

@@ -20,8 +20,9 @@ _HEMISPHERES = {"latitude": ("N", "S"), "longitude": ("E", "W")}
 
 # The codes are those of the Californian networks (eq to ts) and of the ISC (ke to uk).
 _EARTHQUAKE = re.compile(
-    r"|eq|le|re|ts|ke|se|fe|de|ki|si|uk|vt|local|regional|teleseism|(seismic )?event|(main|after|fore) ?shock"
-    r"|not (reported|set|specified)|un(known|defined|determined|classified|specified)( event| type)?"
+    r"|eq|le|re|ts|ke|se|fe|de|ki|si|uk|vt|local|regional|teleseism|seismic( event)?|event"
+    r"|(main|after|fore) ?shock"
+    r"|not (reported|set|specified)|un(certain|known|defined|determined|classified|specified)( event| type)?"
     r"|outside of network interest|fluid (injection|extraction)|reservoir loading"
     r"|erdbeben|s[eé]isme|sismo|terremoto"
     r"|(?!.*\b(not?|non|ice|frost|blast|explosion|burst|collapse)\b)"
@@ -74,13 +75,15 @@ def numbers(table: Table, field: str, *, optional: bool = False) -> Floats:
         cells = pc.replace_substring(tidy(cells), ",", ".")
     if field in _HEMISPHERES:
         positive, negative = _HEMISPHERES[field]
-        cells = pc.replace_substring_regex(cells, rf"^([\d.]+) ?°? ?{negative}$", r"-\1")
+        cells = pc.replace_substring_regex(cells, rf"^([\d.]+) ?°? ?[{negative}-]$", r"-\1")
         cells = pc.replace_substring_regex(cells, rf"^([\d.]+) ?°? ?{positive}$|°$", r"\1")
     elif field == "mag":
         cells = pc.replace_substring_regex(cells, r"(?i)^m[wlbsd]? ?(\d)|(\d) ?m[wlbsd]?$", r"\1\2")
         cells = pc.if_else(matches(cells, _NO_MAGNITUDE), pa.scalar(None, TEXT), cells)
     elif field == "depth_km":
         cells = pc.replace_substring_regex(cells, " ?km$", "")
+        # In metres, a depth may have a mark between its thousands.
+        cells = pc.replace_substring_regex(cells, r"(\d)(?:[ '’](\d{3})|\.(\d{3}\.))", r"\1\2\3")
     unreadable = flags(cells.is_valid()) & ~matches(cells, NUMBER)
     if not optional:
         table.reject(unreadable, field, "is not a number. Correct it, or leave the cell empty.")
