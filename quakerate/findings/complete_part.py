@@ -101,8 +101,9 @@ def _reasons(sample: Sample, check: CompletenessCheck, kept: _Stretch) -> Iterat
             yield f"The claimed rate and the prior are about {asked}, and are left out."
     if kept.start > sample.window.start:
         year = (kept.start.month, kept.start.day) == (1, 1)
+        first = kept.start.year if year else say.edge(kept.start, sample.timezone)
         yield (
-            f"The figures rest on the time from {kept.start.year if year else say.date(kept.start)} on: "
+            f"The figures rest on the time from {first} on: "
             f"earlier, the catalog misses earthquakes of {threshold}."
         )
         if (whole := check.suggested_min_magnitude) is not None:

@@ -54,7 +54,7 @@ def find_latest(sample: Sample, outside: pd.DataFrame) -> Latest:
     first = min(end - RECENT_DAYS, events["days"].iloc[-N_NEWEST:].iloc[0])
     large = max(min(round(sample.min_magnitude + _OUTSIDE_ABOVE, 6), _LARGE), sample.min_magnitude)
     inside = events[events["days"] >= first].assign(in_region=True)
-    beside = outside[(outside["days"] >= first) & (outside["mag"] >= large)]
+    beside = outside[(outside["days"] >= end - RECENT_DAYS) & (outside["mag"] >= large)]
     shown = pd.concat([inside, beside[inside.columns]]).sort_values("days", kind="stable", ignore_index=True)
     shown["age"] = np.array(list(AGE_DAYS))[np.searchsorted(list(AGE_DAYS.values()), end - shown["days"])]
 

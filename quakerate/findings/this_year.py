@@ -54,7 +54,7 @@ class Crowd:
 @dataclass(frozen=True)
 class Places(Scan):
     busy: tuple[BusyPlace, ...]
-    # None unless it beats every earlier year there.
+    # None unless it beats every earlier year there, and lies outside the busy places.
     crowd: Crowd | None
 
 
@@ -145,7 +145,11 @@ def _places(sample: Sample, edges: Floats, mainshocks: Mainshocks | Unavailable)
         radius_km = scan.radii_km[len(scan.radii_km) // 3]
         longitude, latitude = fullest_circle(east[latest], north[latest], radius_km=radius_km)
         rank = rank_latest(events_by_period(longitude, latitude, radius_km))
-        if rank.count >= _FEWEST_IN_CROWD and rank.count > rank.highest:
+        told = any(
+            distance_km(longitude, latitude, each.longitude, each.latitude) < each.radius_km
+            for each in scan.busy
+        )
+        if rank.count >= _FEWEST_IN_CROWD and rank.count > rank.highest and not told:
             crowd = Crowd(whereabouts(longitude=longitude, latitude=latitude).text, radius_km, rank)
     return Places(scan.n_circles, scan.radii_km, tuple(map(named, scan.busy)), crowd)
 
@@ -173,4 +177,5 @@ def _sentence(subject: str, stretch: Stretch, sample: Sample) -> str:
 
 
 def _standing(rank: Rank) -> str:
-    return f"{say.standing(vars(rank))} in {rank.n_periods} years (typically {say.plain(rank.median)})"
+    typical = say.average(rank.median).removesuffix(".0")
+    return f"{say.standing(vars(rank))} in {rank.n_periods} years (typically {typical})"

@@ -65,9 +65,12 @@ def as_html(value: object) -> str:
 
 
 def describe(sample: Sample) -> str:
+    first, last = (
+        say.edge(time, sample.timezone) for time in (sample.window.start, sample.window.end - TICK)
+    )
     return (
         f"{say.plural(len(sample.events), 'earthquake')} of magnitude {say.plain(sample.min_magnitude)} or "
-        f"more in {sample.area}, {say.date(sample.window.start)} to {say.date(sample.window.end - TICK)}"
+        f"more in {sample.area}, {first} to {last}"
     )
 
 

@@ -178,6 +178,7 @@ def test_the_map_names_its_largest_event_and_zooms_in_on_a_chosen_dot(sample_rep
         figure = figure.filter(has_text="Epicentres, sized")
         for name in ("M5.8, 2020", "Los Angeles", "200 km"):
             expect(figure.locator("svg").get_by_text(name, exact=True)).to_be_visible()
+        assert 30 < figure.locator(".role-mark.mark-rule line").bounding_box()["width"] < 130  # the scale bar
         dot.hover()
         expect(page.locator(".tooltip")).to_contain_text(largest["place"])
         dot.click()

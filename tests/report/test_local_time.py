@@ -24,6 +24,12 @@ def test_a_time_in_words(zone, words):
     assert wording.moment(RIDGECREST, zone).replace("\u00a0", " ") == words
 
 
+def test_a_window_given_in_dates_keeps_them():
+    assert wording.edge("2000-01-01T00:00Z", "America/Los_Angeles") == "1\u00a0January 2000 (UTC)"
+    assert wording.edge("2000-01-01T00:00Z", "Asia/Tokyo") == "1\u00a0January 2000"
+    assert wording.edge(RIDGECREST, "America/Los_Angeles") == "5\u00a0July 2019"
+
+
 def test_a_time_axis_reads_as_the_zones_clock_in_winter_and_summer():
     times = pd.to_datetime(["2019-01-01T12:00Z", "2019-07-01T12:00Z"])
     x = Axis(DATE.title, time=True, domain=tuple(times))

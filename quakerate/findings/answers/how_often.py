@@ -125,7 +125,7 @@ def _size_and_place(r: Results) -> str:
 
 
 def _dates(r: Results) -> str:
-    first, last = (say.date(time, r.study.timezone) for time in (r.study.start, r.study.end - TICK))
+    first, last = (say.edge(time, r.study.timezone) for time in (r.study.start, r.study.end - TICK))
     return f"on {last}" if first == last else f"from {first} to {last}"
 
 

@@ -120,12 +120,13 @@ def _narrowing(view: Box) -> float:
 
 
 def _towns(view: Box, pins: Sequence[Pin]) -> list[Town]:
-    """The largest, and on a regional map the one by which a reader would place the first pin."""
-    towns = towns_in(view, count=TOWNS, spacing=0.035)
+    """The largest, after the one by which a reader of a regional map would place the first pin."""
+    margin = 0.025 * (view.north - view.south)  # else the edge would cut a name in half
+    inner = replace(view, south=view.south + margin, north=view.north - margin)
+    towns = towns_in(inner, count=TOWNS, spacing=0.035)
     if pins and view.east - view.west <= _WIDEST_WITH_SCALE_DEGREES:
-        near = whereabouts(longitude=pins[0].longitude, latitude=pins[0].latitude).town
-        towns.insert(1, near)
-    return [town for town in dict.fromkeys(towns) if view.contains(town.longitude, town.latitude)]
+        towns.insert(0, whereabouts(longitude=pins[0].longitude, latitude=pins[0].latitude).town)
+    return [town for town in dict.fromkeys(towns) if inner.contains(town.longitude, town.latitude)]
 
 
 def _names(view: Box, pins: Sequence[Pin], towns: Sequence[Town]) -> list[Layer]:
@@ -152,7 +153,9 @@ def _names(view: Box, pins: Sequence[Pin], towns: Sequence[Town]) -> list[Layer]
         return least_scales(*(each[rows] for each in (x, y / _narrowing(view), left, right, up)))
 
     least, of_towns = scales(slice(None), _CLEAR_PIXELS), slice(len(pins), None)
-    least[of_towns] = np.maximum(least[of_towns], scales(of_towns, _TOWNS_APART_PIXELS))
+    # The town that places a pin may be small, and must not keep a city off the map.
+    spread = slice(len(pins) + bool(pins), None)
+    least[spread] = np.maximum(least[spread], scales(spread, _TOWNS_APART_PIXELS))
     least = np.minimum(least, 1e9).round(2)
     with_room = ({"filter": "datum.least <= width / span(seen_x)"},)
 
@@ -190,11 +193,11 @@ def _scale_bar() -> list[Spec]:
     }
     transform = [{"calculate": formula, "as": name} for name, formula in steps.items()]
     shared = {"data": {"values": [{}]}, "transform": transform}
-    corner = {"x": 10, "y": {"expr": "height - 10"}, "color": "var(--soft)", "aria": False}
-    end = {"x2": {"expr": "10 + width * datum.km / datum.across"}, "y2": corner["y"]}
-    bar = {"type": "rule", "strokeWidth": 2, **end}
+    style = {"color": "var(--soft)", "aria": False}
+    corner = {"x": {"value": 10}, "y": {"value": {"expr": "height - 10"}}}
+    end = {"x2": {"value": {"expr": "10 + width * datum.km / datum.across"}}}
     words = {"type": "text", "align": "left", "baseline": "bottom", "dy": -3, "fontSize": 11}
     return [
-        shared | {"mark": corner | bar, "encoding": {}},
-        shared | {"mark": corner | words, "encoding": {"text": {"field": "text"}}},
+        shared | {"mark": style | {"type": "rule", "strokeWidth": 2}, "encoding": corner | end},
+        shared | {"mark": style | words, "encoding": corner | {"text": {"field": "text"}}},
     ]

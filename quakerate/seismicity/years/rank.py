@@ -13,7 +13,7 @@ from quakerate.inference.checks import as_counts
 FEWEST_EARLIER = 3
 # Of a year that is called high or low, on each side.
 TAIL = 0.05
-# That any one of a steady catalog's years is put beyond chance, on either side.
+# That any one of a steady catalog's years is put beyond chance, on each side.
 FALSE_ALARM = 0.05
 
 
@@ -76,7 +76,7 @@ def judge_latest(counts: ArrayLike) -> Surprise:
         away = (np.sqrt(latest + 3 / 8) - roots.mean()) / spread
         chance = max(chance, float(stats.t.sf(away if high else -away, n - 1)))
     side: Literal["high", "low", "ordinary"] = "ordinary" if chance > TAIL else "high" if high else "low"
-    return Surprise(side, chance, 2 * (n + 1) * chance <= FALSE_ALARM)
+    return Surprise(side, chance, (n + 1) * chance <= FALSE_ALARM)
 
 
 def _split(counts: ArrayLike) -> tuple[np.ndarray, int]:

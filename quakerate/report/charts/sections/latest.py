@@ -30,7 +30,8 @@ def charts(findings: Findings) -> dict[str, Chart]:
         for age, (colour, label) in _AGES.items()
     ]
     recent = shown[shown["age"] != "earlier"]
-    rings, pins = draw.largest(recent, count=2, year=False) if len(recent) else draw.largest(shown, count=1)
+    notable = recent[recent["mag"] >= recent["mag"].max() - 1]
+    rings, pins = draw.largest(notable, count=2, year=False) if len(recent) else draw.largest(shown, count=1)
     remark = thinning_remark(shown, _MOST_DRAWN)
     return {
         "map": draw.keyed(

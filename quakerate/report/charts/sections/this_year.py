@@ -37,6 +37,9 @@ def charts(findings: Findings) -> dict[str, Chart]:
         view = study_view(findings.analysed)
         shapes = [circle(each.latitude, each.longitude, each.radius_km).outline for each in busy]
         circles = outline(shapes, view, colour=Colour.SELECTED, label="Unusually busy", strokeWidth=2.5)
-        pins = [Pin(each.longitude, each.latitude, f"{each.count} sequences", 8) for each in busy]
+        pins = [
+            Pin(shape.bounds[2], each.latitude, f"{each.count} sequences")
+            for each, shape in zip(busy, shapes, strict=True)
+        ]
         drawn["map"] = base_map(view, circles, boundary=findings.analysed.region, pins=pins, height=420)
     return drawn
