@@ -103,7 +103,7 @@ def describe_run(sample: Sample, stale_after: datetime | None) -> Run:
         coverage=catalog.coverage,
         smallest_magnitude=catalog.events["mag"].min(),
         command=command_line(fixed, "report", (*SELECTION_OPTIONS, *_ANALYSIS_OPTIONS)),
-        refresh_command=command_line(public, "refresh", SELECTION_OPTIONS),
+        refresh_command=command_line(public, "refresh", (*SELECTION_OPTIONS, "timezone")),
         versions={"Python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
     )
 

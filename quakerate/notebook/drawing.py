@@ -20,6 +20,8 @@ FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
 # A generous mean width of a letter, as a share of the font's size.
 LETTER = 0.52
 
+# Keeps a label legible over dots and coasts.
+_HALO = "<style>.role-mark text { paint-order: stroke; stroke: #fffb; stroke-width: 3px; }</style>"
 _STATIC = files("quakerate.templates") / "static"
 
 
@@ -36,7 +38,7 @@ def draw(title: str, subtitle: str, panels: Sequence[Chart], columns: int, notes
     size = f'width="{WIDTH}" height="{round(sheet.y + MARGIN)}"'
     svg = (
         f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {WIDTH} {round(sheet.y + MARGIN)}" '
-        f'font-family="{FONT}"><rect {size} fill="var(--paper)"/>{"".join(sheet.parts)}</svg>'
+        f'font-family="{FONT}"><rect {size} fill="var(--paper)"/>{_HALO}{"".join(sheet.parts)}</svg>'
     )
     # The style sheet's first value for each is the light theme's.
     palette = dict(reversed(re.findall(r"(--\w+): (#\w+)", (_STATIC / "report.css").read_text("utf-8"))))

@@ -66,4 +66,4 @@ def _read_files(paths: tuple[Path, ...], date_order: DateOrder | None, column: t
 
 
 def refresh_command(study: Study) -> str:
-    return command_line(study, "refresh", (*SELECTION_OPTIONS, "data_dir", "usgs_url"))
+    return command_line(study, "refresh", (*SELECTION_OPTIONS, "timezone", "data_dir", "usgs_url"))

@@ -176,7 +176,7 @@ def test_the_map_names_its_largest_event_and_zooms_in_on_a_chosen_dot(sample_rep
     with opened(sample_report) as page:
         dot, figure = largest_on_the_map(page), page.locator("figure", has=page.locator("[data-zoom='x y']"))
         figure = figure.filter(has_text="Epicentres, sized")
-        for name in ("M5.8, 2020", "Los Angeles", "200 km"):
+        for name in ("M5.8, 24 June", "Los Angeles", "200 km"):
             expect(figure.locator("svg").get_by_text(name, exact=True)).to_be_visible()
         assert 30 < figure.locator(".role-mark.mark-rule line").bounding_box()["width"] < 130  # the scale bar
         dot.hover()

@@ -63,7 +63,7 @@ def base_map(
     drawing = chart(*ground, *layers, *names, x=x, y=y, height=height, title=title, remark=remark)
     shared = drawing.spec["layer"][0]["encoding"]
     wrapped = "((datum.value + 540) % 360 - 180)"
-    shared["x"]["axis"] |= {"labelExpr": _DEGREES.format(wrapped, "W", "E"), "grid": False, "domain": False}
+    shared["x"]["axis"] |= {"labelExpr": _DEGREES.format(wrapped, "W", "E"), "domain": False, "labelBound": 8}
     shared["y"]["axis"] |= {"labelExpr": _DEGREES.format("datum.value", "S", "N"), "grid": False}
     if view.east - view.west <= _WIDEST_WITH_SCALE_DEGREES:
         drawing.spec["layer"] += _scale_bar()

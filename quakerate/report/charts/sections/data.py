@@ -21,7 +21,7 @@ def _map(findings: Findings) -> Chart:
     events, view = sample.events, study_view(sample)
     draw = Epicentres(view, DotSizes.of(events, sample), sample.timezone)
     recent = (events["days"] >= sample.window_days - RECENT_DAYS) & (sample.window_days > 2 * RECENT_DAYS)
-    rings, pins = draw.largest(events, count=5)
+    rings, pins = draw.largest(events, count=5, year=sample.window_days > 366)
     # Both parts share the limit, so that the recent one is not drawn the denser.
     drawn = thinned(events.assign(recent=recent))
     layers = (
