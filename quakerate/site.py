@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator, model_validator
 
 from quakerate.errors import InputError
 from quakerate.study import Study
@@ -61,7 +61,10 @@ class Site(BaseModel):
     @classmethod
     def _as_in_a_study(cls, value: Any, info: ValidationInfo) -> Any:
         name = str(info.field_name)
-        return getattr(Study.model_validate({name: value}), name)
+        try:
+            return getattr(Study.model_validate({name: value}), name)
+        except ValidationError as invalid:
+            raise ValueError(invalid.errors()[0]["msg"].removeprefix("Value error, ")) from None
 
     @field_validator("studies")
     @classmethod

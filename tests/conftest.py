@@ -23,6 +23,7 @@ _prefect_home = tempfile.TemporaryDirectory(prefix="quakerate-tests-", ignore_cl
 os.environ["PREFECT_HOME"] = _prefect_home.name
 os.environ.pop("PREFECT_API_URL", None)
 os.environ.pop("PREFECT_PROFILE", None)
+os.environ.pop("QUAKERATE_NOTIFY", None)
 # The servers of the fixtures take this, so a test that uses one need only give its URL.
 os.environ["PREFECT_API_AUTH_STRING"] = f"tests:{secrets.token_hex()}"
 

@@ -53,11 +53,7 @@ def news(
     for sighting in local_first:
         watch = ledger.watches.get(sighting.key)
         for running in sighting.sequences or ():
-            if (
-                watch
-                and watch.zones is not None
-                and not _runs_in(running.zone, watch.zones + ledger.told_zones)
-            ):
+            if watch and _has_started(running, watch, ledger.told_zones):
                 item = found.setdefault(running.mainshock.id, _News(running.mainshock))
                 item.starts, item.outlook = running, running.outlook
                 ledger.told_zones.append(running.zone)
@@ -94,6 +90,14 @@ def _knowing(known: Sequence[Quake], listed: Collection[str]) -> Callable[[Quake
             for old in vanished
         )
     )
+
+
+def _has_started(running: Running, watch: Watch, told: list[Zone]) -> bool:
+    time = running.mainshock.time
+    # An old mainshock's sequence can stir again, or be judged anew by a later version.
+    if watch.zones is None or watch.watermark - time > SEQUENCE_PAUSE:
+        return False
+    return not _runs_in(running.zone, _recent(watch.zones + told, time))
 
 
 def _watched(watch: Watch | None, sighting: Sighting) -> Watch:

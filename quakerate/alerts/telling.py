@@ -43,7 +43,7 @@ def tell(subject: Study | Site, sightings: Sequence[Sighting], failures: Mapping
         alerts = news(ledger, sightings, failures, datetime.now(UTC).replace(microsecond=0))
         for alert in alerts:
             alert.owed = list(labelled_addresses())
-        ledger.alerts = [*alerts, *ledger.alerts][:MOST_ALERTS_KEPT]
+        ledger.alerts = [*alerts, *ledger.alerts][: max(len(alerts), MOST_ALERTS_KEPT)]
         if isinstance(subject, Study) and sightings:
             ledger.title = f"Earthquakes in {sightings[0].area}"
         # Before sending, so that a run which is killed meanwhile leaves the alerts owed.
