@@ -40,6 +40,9 @@ class Trial:
         run = subprocess.run(self.command, env=self.environment, capture_output=True, text=True)
         self.duration = time.perf_counter() - began
         assert run.returncode == 0, run.stderr
+        self.check_whole()
+
+    def check_whole(self):
         store, results, events = self.store(), *self.report()
         assert held(store) == self.mirror.truth()
         assert results["source"]["sha256"] == store.sha256
@@ -56,12 +59,14 @@ class Trial:
             self.rng.choice(sorted(self.mirror.truth())), mag=self.rng.randrange(300, 500) / 100
         )
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        began = time.perf_counter()
         with subprocess.Popen(self.command, env=self.environment, **quiet) as run:
             if aimed:
                 written = [self.out / "results.json", self.out / "index.html", *self.data.glob("*.parquet")]
                 staged = staging_name(self.rng.choice(written))
                 while run.poll() is None and not staged.exists():
-                    time.sleep(0.0001)
+                    time.sleep(0.0005)
+                self.duration = time.perf_counter() - began
             else:
                 time.sleep(self.rng.uniform(0, self.duration))
             run.kill()

@@ -47,7 +47,9 @@ def measure(command, folder, env):
 
 def main():
     options = parser(__doc__)
-    options.add_argument("--many", type=int, default=50, help="the studies of the large site; 0 leaves it out")
+    options.add_argument(
+        "--many", type=int, default=50, help="the studies of the large site; 0 leaves it out"
+    )
     options = options.parse_args()
     env = {k: v for k, v in os.environ.items() if not k.startswith(("PREFECT_", "PYTHONDONT", "QUAKERATE_"))}
     with tempfile.TemporaryDirectory() as name:
@@ -68,11 +70,21 @@ def main():
 
         # The clock is after every `updated` in the files, so that a quiet refresh finds none.
         with StandIn(read_events(CATALOGS / "california"), clock=milliseconds("2026-12-01")) as service:
-            refresh = [QUAKERATE, "refresh", "--config", six, "--usgs-url", service.url, "--end", "2025-02-16"]
+            refresh = [
+                QUAKERATE,
+                "refresh",
+                "--config",
+                six,
+                "--usgs-url",
+                service.url,
+                "--end",
+                "2025-02-16",
+            ]
             for kind in ("first", "quiet"):
                 service.requests.clear()
                 wall, _, megabytes = measure([*refresh, "--data-dir", "data", "--out", "fresh"], folder, env)
-                print(f"Their {kind} refresh: {len(service.requests)} requests, {wall:.1f} s, {megabytes:.0f} MB")
+                count = len(service.requests)
+                print(f"Their {kind} refresh: {count} requests, {wall:.1f} s, {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -30,9 +30,16 @@ def main():
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         service = stack.enter_context(StandIn(read_events(CATALOGS / "california")))
-        url, hook = stack.enter_context(PrivateServer(folder, secret=secret)).url(), stack.enter_context(webhook())
+        url, hook = (
+            stack.enter_context(PrivateServer(folder, secret=secret)).url(),
+            stack.enter_context(webhook()),
+        )
         env = os.environ | TELEMETRY_OFF | {"PREFECT_API_URL": url, "PREFECT_HOME": str(folder / "home")}
-        env |= {"QUAKERATE_NOTIFY": hook.address, "PREFECT_WORKER_QUERY_SECONDS": "1", "no_proxy": "127.0.0.1"}
+        env |= {
+            "QUAKERATE_NOTIFY": hook.address,
+            "PREFECT_WORKER_QUERY_SECONDS": "1",
+            "no_proxy": "127.0.0.1",
+        }
         env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{env['PATH']}"
 
         api(url, "work_pools/", {"name": "quakes", "type": "process"})
@@ -44,7 +51,17 @@ def main():
         logs = [folder / f"{name}.log" for name in ("first", "second")]
         for log in logs:
             # With no --data-dir, each has a data folder of its own.
-            start = [sys.executable, "-m", "prefect", "worker", "start", "--pool", "quakes", "--name", log.stem]
+            start = [
+                sys.executable,
+                "-m",
+                "prefect",
+                "worker",
+                "start",
+                "--pool",
+                "quakes",
+                "--name",
+                log.stem,
+            ]
             own = {"cwd": folder, "env": env | {"XDG_DATA_HOME": str(folder / log.stem)}}
             output = {"stdout": stack.enter_context(log.open("w")), "stderr": subprocess.STDOUT}
             stack.callback(stack.enter_context(subprocess.Popen(start, **own, **output)).terminate)
@@ -53,13 +70,17 @@ def main():
         def refresh(day):
             service.clock = milliseconds(day)
             run = api(url, f"deployments/{deployment['id']}/create_flow_run")
-            until(lambda: any(each["id"] == run["id"] and each["end_time"] for each in runs_of(url, deployment)))
+            until(
+                lambda: any(each["id"] == run["id"] and each["end_time"] for each in runs_of(url, deployment))
+            )
             state = next(each["state_name"] for each in runs_of(url, deployment) if each["id"] == run["id"])
             of_run = {"parent_flow_run_id": {"any_": [run["id"]]}}
             studies = [each["state_name"] for each in api(url, "flow_runs/filter", {"flow_runs": of_run})]
             (worker,) = [log.stem for log in logs if f"Flow run '{run['name']}' - " in log.read_text()]
             print(f"{day}: {state} by the {worker} worker; {len(hook.messages)} messages so far", flush=True)
-            assert (state, studies) == ("Completed", 6 * ["Completed"]), (folder / f"{worker}.log").read_text()[-3000:]
+            assert (state, studies) == ("Completed", 6 * ["Completed"]), (
+                folder / f"{worker}.log"
+            ).read_text()[-3000:]
             return worker
 
         workers = [refresh(day) for day in DAYS]

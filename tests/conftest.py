@@ -57,9 +57,14 @@ def reference(california):
 
 
 @pytest.fixture(scope="session")
-def prefect_server():
+def private_server():
     with PrivateServer(secret=os.environ["PREFECT_API_AUTH_STRING"]) as server:
-        yield server.url()
+        yield server
+
+
+@pytest.fixture(scope="session")
+def prefect_server(private_server):
+    return private_server.url()
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """The commands. This imports little until a command runs, so that help and mistakes answer at once."""
 
+import gc
 import inspect
 import sys
 from collections.abc import Callable
@@ -192,9 +193,13 @@ def notify(
 def _timetable(cron: str, timezone: str) -> "Timetable":
     from quakerate.flows.server.settings import configured_url
 
+    gc.disable()  # imports make millions of objects and almost no garbage
     configured_url()  # Prefect's first import, where a bad setting is explained
+    import quakerate.flows.schedule.serve  # noqa: F401 (and with it the deployment and the flows)
     from quakerate.flows.server.timetable import Timetable
 
+    gc.freeze()
+    gc.enable()
     return Timetable(cron, timezone)
 
 

@@ -1,5 +1,6 @@
 """The process of one run of `serve`. It prints one line, which says how the run ended."""
 
+import gc
 import os
 import sys
 from contextlib import nullcontext
@@ -15,6 +16,7 @@ from quakerate.flows.server.children import when_parent_ends
 
 def main() -> None:
     tune_for_a_run()
+    gc.disable()  # until the run starts: imports make millions of objects and almost no garbage
     try:
         with connected(), showing_progress() if "--progress" in sys.argv else nullcontext():
             print(_outcome())
@@ -27,6 +29,8 @@ def _outcome() -> str:
     from quakerate.flows.server.engine import execute
     from quakerate.flows.site import StudiesFailed, refresh_site
 
+    gc.freeze()
+    gc.enable()
     when_parent_ends(lambda: os._exit(1))
     run_id = UUID(sys.argv[1])
     if "--site" not in sys.argv:

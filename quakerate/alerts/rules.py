@@ -1,6 +1,6 @@
 """What is news. Each study is compared with what it saw itself, and then with what the site has told."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from uuid import uuid4
@@ -36,7 +36,7 @@ def news(
     ledger: Ledger, sightings: Sequence[Sighting], failed: Collection[str], now: datetime
 ) -> list[Alert]:
     """This refresh's alerts, the most pressing first. `ledger` then knows all that the refresh saw."""
-    found: dict[str, _News] = {}
+    found: dict[Hashable, _News] = {}
     listed = {name for sighting in sightings for large in sighting.large for name in large.quake.ids}
     local_first = sorted(sightings, key=lambda sighting: sighting.square_degrees)
     for sighting in local_first:
@@ -48,24 +48,31 @@ def news(
                 # One that came and was revised between two refreshes is simply new.
                 earlier = large.revised_from if large.event.time < watch.watermark else None
                 outlook = _outlook(large.quake, sighting)
-                found[large.event.id] = _News(large.event, is_new=True, revised_from=earlier, outlook=outlook)
+                found[_key(large.event)] = _News(
+                    large.event, is_new=True, revised_from=earlier, outlook=outlook
+                )
                 ledger.told_quakes.append(large.quake)
     for sighting in local_first:
         watch = ledger.watches.get(sighting.key)
         for running in sighting.sequences or ():
             if watch and _has_started(running, watch, ledger.told_zones):
-                item = found.setdefault(running.mainshock.id, _News(running.mainshock))
+                item = found.setdefault(_key(running.mainshock), _News(running.mainshock))
                 item.starts, item.outlook = running, running.outlook
                 ledger.told_zones.append(running.zone)
         ledger.watches[sighting.key] = _watched(watch, sighting)
         events = [large.event for large in sighting.large] + [s.mainshock for s in sighting.sequences or ()]
-        for name in found.keys() & {event.id for event in events}:
-            found[name].seen_by.append(sighting)
+        for key in found.keys() & set(map(_key, events)):
+            found[key].seen_by.append(sighting)
     del ledger.told_quakes[:-MOST_TOLD_KEPT]
     if sightings:
         ledger.told_zones = _recent(ledger.told_zones, max(sighting.watermark for sighting in sightings))
     alerts = [_worded(item, now) for item in sorted(found.values(), key=lambda item: -item.event.mag)]
     return alerts + _failing(ledger, failed, now)
+
+
+def _key(event: Event) -> Hashable:
+    # A mainshock below its study's threshold has no id.
+    return event.id or event.time
 
 
 def _unseen(watch: Watch, sighting: Sighting) -> list[Large]:
@@ -146,7 +153,7 @@ def _worded(item: _News, now: datetime) -> Alert:
         text += f" It was listed as {say.magnitude(item.revised_from)} before."
     if item.starts:
         title = title if item.is_new else f"A sequence has started: {where}"
-        text += " It is the largest so far of a sequence that has started."
+        text += " A sequence has started, with this as its largest so far."
     text += f" Watched in: {'; '.join(dict.fromkeys(sighting.area for sighting in item.seen_by))}."
     return Alert(
         id=uuid4(),

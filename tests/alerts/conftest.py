@@ -35,7 +35,9 @@ class Desk:
         for study in site.studies:
             store = next_store(study, shared, refreshed=True)
             keep_spare(study, store)
-            found.append(replace(sight(study, store), outlook=f"Outlook of {study.name}.", sequences=sequences))
+            found.append(
+                replace(sight(study, store), outlook=f"Outlook of {study.name}.", sequences=sequences)
+            )
         return found
 
     def refresh(self, *names, failed=(), sequences=(), **options):

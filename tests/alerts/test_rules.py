@@ -110,7 +110,9 @@ def test_a_sequence_starts_once_though_it_pauses_or_gets_a_larger_mainshock(desk
     ]
     assert desk.refresh("state", "town") == []
     desk.quake("main", 6.1, latitude=36.1)
-    assert desk.refresh("state", "town", sequences=running(desk, "main", 6.1, 36.1)) == ["M6.1 earthquake: main"]
+    assert desk.refresh("state", "town", sequences=running(desk, "main", 6.1, 36.1)) == [
+        "M6.1 earthquake: main"
+    ]
     assert "Outlook after main." in desk.sent[-1][1].body
     assert "has started" not in desk.sent[-1][1].body
 

@@ -94,7 +94,10 @@ def test_two_workers_with_a_data_folder_each_send_once(desk, tmp_path):
         desk.quake(name, 5.5)
         with ThreadPoolExecutor() as pool:
             list(pool.map(tell, sites, [desk.sightings(site) for site in sites], [{}, {}]))
-    assert [message.title for _, message in desk.sent] == ["M5.5 earthquake: first", "M5.5 earthquake: second"]
+    assert [message.title for _, message in desk.sent] == [
+        "M5.5 earthquake: first",
+        "M5.5 earthquake: second",
+    ]
 
 
 def test_a_place_name_stays_text(desk):

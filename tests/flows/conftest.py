@@ -1,9 +1,15 @@
+import gc
 import os
+import signal
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
+from prefect.settings import temporary_settings
 
+from quakerate.flows.cli import main
 from quakerate.flows.server.private import PrivateServer
 from support.mirror import scattered
 from support.standin import StandIn
@@ -15,18 +21,53 @@ def service():
         yield standin
 
 
+@pytest.fixture
+def call(prefect_server, tmp_path, monkeypatch, capsys):
+    """Runs a command in this process, in `tmp_path`, which saves its imports and its server."""
+
+    def call(*arguments, url=prefect_server):
+        handler, status = signal.getsignal(signal.SIGTERM), 0
+        with monkeypatch.context() as patch, temporary_settings({"api.url": url}):
+            patch.chdir(tmp_path)
+            patch.setattr(os, "environ", os.environ | {"PREFECT_API_URL": url})
+            patch.setattr(sys, "argv", ["quakerate", *map(str, arguments)])
+            try:
+                main()
+            except SystemExit as end:
+                status = end.code
+            finally:
+                signal.signal(signal.SIGTERM, handler)
+                gc.enable()
+        return subprocess.CompletedProcess(arguments, status, *capsys.readouterr())
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def migrated_database(users_server):
+    """An empty one. Making it takes a server seconds."""
+    return users_server.history / "empty.db"
+
+
 @pytest.fixture(scope="session")
 def users_server(tmp_path_factory):
     """Stands for a whole server that the user runs, with its database in their Prefect home."""
     secret = os.environ["PREFECT_API_AUTH_STRING"]
     with PrivateServer(tmp_path_factory.mktemp("prefect"), secret=secret) as server:
         server.url()
+        with closing(sqlite3.connect(server.history / "prefect.db")) as database:
+            database.execute("VACUUM INTO ?", [str(server.history / "empty.db")])
+        # Its services poll without rest, so it is woken only for the tests that use it.
+        server._child.send_signal(signal.SIGSTOP)
         yield server
+        server._child.kill()
 
 
 @pytest.fixture
 def configured(users_server):
-    return users_server.url()
+    users_server._child.send_signal(signal.SIGCONT)
+    yield users_server.url()
+    users_server._child.send_signal(signal.SIGSTOP)
 
 
 @pytest.fixture

@@ -1,31 +1,23 @@
 """The page in Chromium, opened from a file."""
 
 import json
-import os
-import shutil
 import subprocess
-from contextlib import contextmanager
 from datetime import timedelta
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from quakerate import Study
 from quakerate.catalog.usgs.sync import sync
+from support.browser import opened, required
 from support.mirror import scattered
 from support.reports import write_catalog
 from support.standin import StandIn
 
 HOSTILE = "</script><img src=x onerror=window.ran=1>{{ 7*7 }}\\(x\\)<!--"
-
-
-def required(program):
-    if not shutil.which(program):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {program} on PATH")
-    return shutil.which(program)
 
 
 @pytest.fixture(scope="module")
@@ -38,28 +30,6 @@ def hostile_report(make_report, tmp_path_factory):
     ids = [f"ci{index}{HOSTILE}" for index in range(5)]
     path = write_catalog(folder / "<b>.csv", np.array([1, 30, 31, 200, 900]), place=HOSTILE, id=ids)
     return make_report(input=path, region=str(region))
-
-
-@contextmanager
-def opened(report, *, width=1280, before=None, **options):
-    """The page; on leaving, asserts that it logged no error and asked for nothing outside itself."""
-    arguments = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=required("chromium"), args=arguments)
-        page = browser.new_page(viewport={"width": width, "height": 800}, offline=True, **options)
-        url, faults = (report.folder / "index.html").as_uri(), []
-        page.on(
-            "console", lambda message: message.type in ("error", "warning") and faults.append(message.text)
-        )
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on(
-            "request", lambda sent: sent.url.startswith((url, "blob:", "data:")) or faults.append(sent.url)
-        )
-        if before:
-            before(page)
-        page.goto(url)
-        yield page
-        assert faults == []
 
 
 def draw_all(page):

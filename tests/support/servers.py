@@ -60,7 +60,7 @@ def api(url, path, body=None, *, secret=None):
 
 def deployment_of(url, service, **options):
     deployments = api(url, "deployments/filter", **options)
-    (found,) = (d for d in deployments if d["parameters"]["study"]["usgs_url"] == service.url)
+    (found,) = (d for d in deployments if d["parameters"].get("study", {}).get("usgs_url") == service.url)
     return found
 
 
@@ -81,7 +81,7 @@ def until(condition):
     deadline = time.monotonic() + PATIENCE
     while not (met := condition()):
         assert time.monotonic() < deadline
-        time.sleep(0.1)
+        time.sleep(0.25)
     return met
 
 

@@ -79,9 +79,11 @@ def test_a_configured_server_records_the_run_its_tasks_and_its_headline(tmp_path
         (["--out", "no-magnitude.csv/report"], "--out"),
     ],
 )
-def test_a_mistake_gets_one_message_and_leaves_no_process(tmp_path, arguments, message):
+def test_a_mistake_gets_one_message_and_leaves_no_process(tmp_path, call, arguments, message):
     (tmp_path / "no-magnitude.csv").write_text("time,depth\n2020-01-01,1\n2020-01-02,2\n")
-    done = run_command("report", *arguments, cwd=tmp_path)
+    # Mistakes that only the flow finds all leave it by one way, so one of them starts a server of its own.
+    in_the_flow = arguments[:1] == ["--input"] and len(arguments) == 2
+    done = call("report", *arguments) if in_the_flow else run_command("report", *arguments, cwd=tmp_path)
     (error,) = [line for line in done.stderr.splitlines() if line.startswith("Error")]
     assert (done.returncode, done.stdout) == (2, "")
     assert message in error
@@ -114,21 +116,27 @@ def test_a_closed_log_does_not_stop_the_work(monkeypatch):
     assert went_on
 
 
-def test_a_configured_server_that_is_down_is_named(tmp_path):
+def test_a_configured_server_that_is_down_is_named(call):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{closed.getsockname()[1]}/api"
-        done = run_command("report", cwd=tmp_path, env={"PREFECT_API_URL": url})
+        done = call("report", url=url)
     assert done.returncode == 1
     assert done.stderr.startswith(f"Error: The Prefect server at {url} does not answer")
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_an_interrupted_run_leaves_the_previous_report_and_no_process(tmp_path, sample_report, number):
+def test_an_interrupted_run_leaves_the_previous_report_and_no_process(
+    tmp_path, sample_report, prefect_server, number
+):
+    # SIGTERM ends a run as SIGINT does, so it is tried with the other kind of server.
+    env = {"PREFECT_API_URL": prefect_server} if number == signal.SIGTERM else {}
     before = {path.name: path.read_bytes() for path in sample_report.folder.iterdir()}
-    with start_command("report", "--seed", 7, "--out", sample_report.folder, cwd=tmp_path) as process:
+    with start_command(
+        "report", "--seed", 7, "--out", sample_report.folder, cwd=tmp_path, env=env
+    ) as process:
         assert any(line.startswith("Analysing") for line in process.stderr)
-        assert len(survivors(tmp_path)) == 2 or sys.platform != "linux"
+        assert len(survivors(tmp_path)) == (1 if env else 2) or sys.platform != "linux"
         os.killpg(process.pid, number)
         assert "Traceback" not in process.communicate(timeout=30)[1]
     assert process.returncode != 0

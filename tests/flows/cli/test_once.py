@@ -1,15 +1,12 @@
-import sys
+import random
+from importlib import import_module
 from pathlib import Path
 
-from support.servers import command, contents, free_port, in_namespace, results, run
+from support.servers import command, free_port, in_namespace, run
+from support.standin import StandIn
+from support.standin_events import milliseconds, read_events
 
-
-def test_a_refresh_leaves_the_users_prefect_home_as_it_was(service, tmp_path, users_settings):
-    before = contents(tmp_path / "theirs")
-    done = run(command("refresh", service), tmp_path, **users_settings)
-    assert done.returncode == 0, done.stderr
-    assert results(tmp_path)["sample"]["n_events"] == 12
-    assert contents(tmp_path / "theirs") == before
+ROOT = Path(__file__).parents[3]
 
 
 def test_with_100_kb_free_a_report_works_and_serve_names_the_disk(service, tmp_path):
@@ -26,10 +23,22 @@ def test_with_100_kb_free_a_report_works_and_serve_names_the_disk(service, tmp_p
     assert f"The disk of {small}" in served.stderr
 
 
-def test_killed_refreshes_leave_a_store_and_a_report(prefect_server, tmp_path):
-    script = Path(__file__).parents[3] / "benchmarks" / "kill_runs.py"
-    done = run(
-        [sys.executable, script, "--runs", "1", "--aimed", "1"], tmp_path, PREFECT_API_URL=prefect_server
-    )
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.count("the next run succeeded") == 2
+def test_killed_refreshes_leave_a_store_and_a_report(prefect_server, call, tmp_path, monkeypatch):
+    """The benchmark's own trial. Only the runs that are killed need a process."""
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    monkeypatch.setenv("PREFECT_API_URL", prefect_server)
+    with StandIn(
+        read_events(ROOT / "data" / "usgs_california_2020_m3.csv"), clock=milliseconds("2020-06-01")
+    ) as service:
+        trial = import_module("kill_runs").Trial(service, tmp_path, random.Random(0))
+
+        def run_to_the_end():
+            done = call(*trial.command[3:])
+            assert done.returncode == 0, done.stderr
+            trial.check_whole()
+
+        run_to_the_end()
+        for aimed in (True, False):
+            while not trial.kill(aimed=aimed, from_nothing=False):
+                trial.duration *= 0.9
+            run_to_the_end()

@@ -12,7 +12,7 @@ from quakerate.study import Study
 from support.servers import NEW_YEAR, api, command, deployment_of, results, run, runs_of
 
 
-def test_a_process_worker_runs_the_deployment(service, configured, tmp_path):
+def test_a_process_worker_runs_the_deployment(service, configured, call, tmp_path):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     env = {"PREFECT_API_URL": configured, "PATH": path, "no_proxy": "127.0.0.1"}
     api(configured, "work_pools/", {"name": "quakes", "type": "process"})
@@ -25,7 +25,7 @@ def test_a_process_worker_runs_the_deployment(service, configured, tmp_path):
         "--radius=400",
         "--title={{ x }}",
     ]
-    deployed = run(command("deploy", service, *options), tmp_path, **env)
+    deployed = call(*command("deploy", service, *options)[3:], url=configured)
     assert deployed.returncode == 0, deployed.stderr
     deployment = deployment_of(configured, service)
     assert f"prefect deployment run 'quakerate-refresh/{deployment['name']}'" in deployed.stdout

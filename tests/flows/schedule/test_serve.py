@@ -1,3 +1,4 @@
+import shutil
 import signal
 import socket
 import sqlite3
@@ -11,6 +12,7 @@ import httpx
 import pytest
 
 from quakerate.errors import InputError
+from quakerate.flows.schedule.deployment import deployment_name
 from quakerate.flows.schedule.serve import serve
 from quakerate.flows.server.timetable import Timetable
 from quakerate.study import Study
@@ -35,7 +37,12 @@ def password_file(served):
     return Path(served.line("Password in:").partition(":")[2].strip())
 
 
-def test_serve_with_its_own_server(service, tmp_path, users_settings):
+def test_serve_with_its_own_server(service, call, tmp_path, request):
+    assert call(*command("refresh", service)[3:]).returncode == 0
+    assert results(tmp_path)["sample"]["n_events"] == 12
+    service.events["nc99"] = Event("nc99", service.clock)
+    service.clock += DAY_MS
+    users_settings = request.getfixturevalue("users_settings")  # only now, since its files are in the folder
     port, theirs = free_port(), contents(tmp_path / "theirs")
     origin, url = f"http://127.0.0.1:{port}", f"http://127.0.0.1:{port}/api"
     service.fail("404", times=1)
@@ -51,20 +58,17 @@ def test_serve_with_its_own_server(service, tmp_path, users_settings):
         assert [stat.S_IMODE(path.stat().st_mode) for path in private] == [0o700, 0o600, 0o600]
 
         assert "JST  Failed: The event service" in served.line("Failed")
-        served.line("Completed: 12 earthquakes")
-        service.events["nc99"] = Event("nc99", service.clock)
-        service.clock += DAY_MS
-        served.line("Completed: 13 earthquakes")
+        assert "13 earthquakes" in served.line("Completed")
         assert results(tmp_path)["history"]["added"]["count"] == 1
 
         deployment = deployment_of(url, service, secret=secret)
         assert deployment["schedules"][0]["schedule"]["timezone"] == "Asia/Tokyo"
         runs = runs_of(url, deployment, secret=secret)
         ended = [run for run in runs if run["state_name"] in ("Failed", "Completed")]
-        assert [run["auto_scheduled"] for run in ended[:3]] == [False, True, True]
+        assert [run["auto_scheduled"] for run in ended[:2]] == [False, True]
         assert all(first["end_time"] <= second["start_time"] for first, second in pairwise(ended))
         assert any(run["state_name"] == "Skipped" for run in runs)
-        of_run = {"flow_runs": {"id": {"any_": [ended[2]["id"]]}}}
+        of_run = {"flow_runs": {"id": {"any_": [ended[1]["id"]]}}}
         assert [each["key"] for each in api(url, "artifacts/filter", of_run, secret=secret)] == [
             "quakerate-headline"
         ]
@@ -93,7 +97,10 @@ def command_lines(pids):
     return subprocess.check_output(["ps", "-ww", "-o", "args=", *map(str, pids)], text=True).splitlines()
 
 
-def test_after_a_kill_no_run_is_stale_and_old_runs_are_dropped(service, tmp_path):
+def test_after_a_kill_no_run_is_stale_and_old_runs_are_dropped(service, migrated_database, tmp_path):
+    history = tmp_path / "data" / f"serve-{deployment_name(Study(out=tmp_path / 'report'), '')}"
+    history.mkdir(parents=True)
+    shutil.copy(migrated_database, history / "prefect.db")
     port = free_port()
     url, arguments = (
         f"http://127.0.0.1:{port}/api",

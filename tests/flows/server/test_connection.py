@@ -38,13 +38,13 @@ def test_a_proxy_is_not_asked_for_a_configured_server_on_loopback(prefect_server
     assert urllib.request.getproxies() == {"http": proxy, "no": "intranet.invalid,127.0.0.1"}
 
 
-def test_the_systems_proxy_still_serves_usgs_and_not_the_private_server(proxy, monkeypatch):
+def test_the_systems_proxy_still_serves_usgs_and_not_the_private_server(private_server, proxy, monkeypatch):
     def as_on_macos_and_windows():
         return urllib.request.getproxies_environment() or {"http": proxy, "https": proxy}
 
     for module in (connection, requests.utils):
         monkeypatch.setattr(module, "getproxies", as_on_macos_and_windows)
-    with connected():
+    with connected(private_server):
         assert requests.utils.get_environ_proxies(USGS_URL)["https"] == proxy
         assert urllib.request.proxy_bypass_environment("127.0.0.1")
         assert get_current_settings().api.url.startswith("http://127.0.0.1:")
