@@ -79,7 +79,7 @@ def sight(study: Study, store: Store) -> Sighting:
 
 def with_outlook(sighting: Sighting, findings: Findings) -> Sighting:
     running = tuple(
-        Running(each.mainshock, Zone(**vars(each.zone), last_seen=sighting.watermark), story.outlook)
+        Running(each.mainshock, Zone(**vars(each.zone), last_seen=sighting.watermark), story.text)
         for each, story in zip(findings.sequences, findings.first_screen.stories, strict=True)
         if each.zone
     )
