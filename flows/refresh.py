@@ -10,7 +10,7 @@ from quakerate.flows.server.engine import flow
 from quakerate.report import outputs
 from quakerate.sample.study_store import keep_spare, next_store
 from quakerate.study import Study
-from quakerate.tasks.catalog import fetch_catalog
+from quakerate.tasks.catalog import fetch_catalog, look_up_event
 from quakerate.tasks.notify import notify
 from quakerate.tasks.publish import Published
 from quakerate.tasks.step import unsearched
@@ -23,6 +23,9 @@ def refresh(study: Study, full: bool = False, accept_removals: bool = False) -> 
     outputs.prepare(study.out, study.input)
     scope, sightings = study.scope(), dict[str, Sighting]()
     try:
+        if study.event:
+            study = look_up_event(study, study.event)
+            scope = study.scope()
         shared = fetch_catalog(
             study.data_dir, study.usgs_url, scope, full=full, accept_removals=accept_removals
         )

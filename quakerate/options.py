@@ -14,7 +14,16 @@ from quakerate.errors import InputError
 from quakerate.site import NamedStudy, Site
 from quakerate.study import AREA_OPTIONS, NAMED_REGIONS, Study, at_home, is_region_file
 
-SELECTION_OPTIONS = (*AREA_OPTIONS, "radius", "min_magnitude", "min_depth", "max_depth", "start", "end")
+SELECTION_OPTIONS = (
+    *AREA_OPTIONS,
+    "radius",
+    "event",
+    "min_magnitude",
+    "min_depth",
+    "max_depth",
+    "start",
+    "end",
+)
 _COMMAND_OPTIONS = ("cron", "port", "work_pool", "full", "accept_removals")
 _WHOLE_SITE = ("out", "data_dir", "site_url")
 

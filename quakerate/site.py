@@ -32,6 +32,12 @@ class NamedStudy(Study):
             raise ValueError("Windows allows no folder of this name")
         return name
 
+    @model_validator(mode="after")
+    def _placed(self) -> Self:
+        if self.event and not self.has_area:
+            raise ValueError("studies share their downloads, so one with --event needs an area too")
+        return self
+
 
 class Site(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")

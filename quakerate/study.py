@@ -58,6 +58,7 @@ class Study(BaseModel):
     circle: tuple[float, float, float] | None = None
     near: str | None = None
     radius: Annotated[float, Field(ge=0.01, le=10_000)] | None = None
+    event: str | None = None
     title: str | None = None
     min_magnitude: Annotated[float, Field(ge=-3, le=10)] = 3.5
     min_depth: Annotated[float, Field(ge=-10, le=800)] | None = None
@@ -97,6 +98,11 @@ class Study(BaseModel):
         else:
             area = regions.named(self.region or "california")
         return area.titled(self.title or area.name)
+
+    @property
+    def has_area(self) -> bool:
+        """Without one, a study of an event gets a circle around it as soon as the event is found."""
+        return any(getattr(self, name) is not None for name in AREA_OPTIONS)
 
     def region_file(self) -> Path | None:
         return Path(self.region) if self.region and is_region_file(self.region) else None
@@ -214,6 +220,13 @@ class Study(BaseModel):
 
             town_named(name)
         return name
+
+    @field_validator("event")
+    @classmethod
+    def _an_id(cls, event: str | None) -> str | None:
+        if event is not None and not re.fullmatch(r"[!-~]{1,200}", event := event.strip()):
+            raise ValueError("give an earthquake's id in its catalog, such as ci38457511")
+        return event
 
     @field_validator("title")
     @classmethod

@@ -39,6 +39,7 @@ _STUDY_OPTIONS = {
     "circle": ("LAT,LON,KM", "A circle, in place of --region."),
     "near": ("TOWN", "The area around a town, in place of --region."),
     "radius": ("KM", "The distance from that town. Default 100."),
+    "event": ("ID", "Lead with this earthquake. Without an area, the study is a circle around it."),
     "title": ("TEXT", "What the report calls the area, as in 'Earthquakes in TEXT'."),
     "min_magnitude": ("M", "The smallest magnitude that counts. Default 3.5."),
     "min_depth": ("KM", "The least depth that counts."),

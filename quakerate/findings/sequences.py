@@ -9,6 +9,7 @@ import pandas as pd
 from quakerate.catalog.named_events import Event, listed
 from quakerate.catalog.places.towns import whereabouts
 from quakerate.inference.periods import DAYS_PER_WEEK
+from quakerate.sample.chosen_event import named_rows
 from quakerate.sample.model import Sample
 from quakerate.seismicity.forecast.space_time.forecaster import Forecaster
 from quakerate.seismicity.forecast.space_time.futures import Futures
@@ -51,8 +52,16 @@ def find_sequences(
     """The most important first."""
     if forecaster is None or futures is None:
         return _without_positions(sample)
-    found = running_sequences(forecaster, sample.window_days)
+    found = running_sequences(forecaster, sample.window_days, chosen=_chosen(sample, forecaster))
     return tuple(_in_zone(sample, each, forecaster, futures) for each in found)
+
+
+def _chosen(sample: Sample, forecaster: Forecaster) -> int | None:
+    """The event that the study names, as an index into the model's history."""
+    if sample.study.event is None:
+        return None
+    event, history = named_rows(sample.surroundings, sample.study).iloc[0], forecaster.model.history
+    return int(np.argmax((history.days == event["days"]) & (history.latitude == event["latitude"])))
 
 
 def _in_zone(sample: Sample, running: Running, forecaster: Forecaster, futures: Futures) -> Sequence:

@@ -13,6 +13,7 @@ from quakerate.catalog.scope import Scope
 from quakerate.core import JEFFREYS, Bools, Gamma
 from quakerate.errors import InputError
 from quakerate.sample.depths import limits_depth, within_depths
+from quakerate.sample.chosen_event import centred, require_seen, suggestion
 from quakerate.sample.model import DAY, Sample
 from quakerate.sample.observed import Observed, observed
 from quakerate.sample.spreading import spread
@@ -31,12 +32,14 @@ NEWSPAPER_PRIOR = Gamma(1.0, 365 / NEWSPAPER_COUNT)
 
 def select(catalog: Catalog, study: Study) -> Sample:
     """Apply the study's filters, within what the catalog's source observed."""
+    study = centred(study, catalog.events)
     region = study.area()
     sample = _select(catalog, study, region, observed(catalog, study, region))
     needs_places = sample.has_locations and region.kind != "all"
     start = evenly_covered_from(catalog.files, sample.window, sample.events, needs_places=needs_places)
     if start > sample.window.start:
         sample = _select(catalog, study, region, observed(catalog, study, region, not_before=start))
+    require_seen(study, catalog.events, sample.surroundings, sample.min_magnitude)
     refuse_disputed(catalog, sample.events)
     left_out = tuple(undecided(sample))
     return replace(sample, adjustments=(*sample.adjustments, *left_out))
@@ -83,7 +86,11 @@ def _select(catalog: Catalog, study: Study, region: Region, seen: Observed) -> S
         **by_depth,
         f"events below magnitude {threshold:g}": (large_enough, "Lower --min-magnitude."),
     }
-    selected, removed = _apply(filters, magnitude, region.name if catalog.coverage.box else seen.area)
+    try:
+        selected, removed = _apply(filters, magnitude, region.name if catalog.coverage.box else seen.area)
+    except InputError as few:
+        instead = "" if study.event else suggestion(table[live & earthquake & nearby], window.end)
+        raise InputError(f"{few}{instead}") from None
 
     # Every source is cut to the same margins, so that files and a store give the same results.
     history_start = max([scope.start, *(gap.end for gap in seen.breaks if gap.end <= window.start)])

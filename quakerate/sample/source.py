@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable
 from pathlib import Path
+from itertools import chain
 from typing import Any
 
 from quakerate.catalog.bundled import SAMPLE_COVERAGE, sample_catalog
@@ -14,6 +15,7 @@ from quakerate.catalog.usgs.store import Store, list_stores, open_store
 from quakerate.catalog.usgs.versions import CatalogVersions
 from quakerate.errors import InputError
 from quakerate.options import SELECTION_OPTIONS, command_line
+from quakerate.sample.chosen_event import centred, named_rows
 from quakerate.sample.study_store import next_store
 from quakerate.study import Study
 
@@ -34,6 +36,7 @@ def find_source(study: Study, call: Call = operator.call) -> tuple[Catalog, Stor
     if study.input:
         return call(_read_files, study.input, study.date_order, study.column), None
 
+    study = _centred_offline(study, call)
     region, start, scope = study.area(), study.start_or_default(), study.scope()
     for info in list_stores(study.data_dir, study.usgs_url, scope):
         if info.scope.holds(scope):
@@ -57,6 +60,20 @@ def find_source(study: Study, call: Call = operator.call) -> tuple[Catalog, Stor
     raise InputError(
         f"No stored catalog covers {region.name} in this window, and the bundled sample holds only "
         f"California in 2020. Give a file with --input, or get the catalog with: {refresh_command(study)}"
+    )
+
+
+def _centred_offline(study: Study, call: Call) -> Study:
+    """The event says which area is wanted, so it must be found before the store can be chosen."""
+    if study.event is None or study.has_area:
+        return study
+    stores = (call(open_store, info.path).catalog() for info in list_stores(study.data_dir, study.usgs_url))
+    for catalog in chain(stores, map(call, [sample_catalog])):
+        if not named_rows(catalog.events, study).empty:
+            return centred(study, catalog.events)
+    raise InputError(
+        f"--event {study.event}: no stored catalog has an earthquake of that id. "
+        f"Check it, give a file with --input, or ask USGS with: {refresh_command(study)}"
     )
 
 

@@ -21,7 +21,7 @@ from quakerate import __version__
 from quakerate.catalog.files.formats.geojson import events_from_features
 from quakerate.catalog.scope import Scope
 from quakerate.catalog.usgs.query import parameters, wire_time
-from quakerate.errors import QuakerateError
+from quakerate.errors import InputError, QuakerateError
 
 T = TypeVar("T")
 _Reader = Callable[[requests.Response], T]
@@ -67,6 +67,10 @@ class _NotComCat(Exception):
     """A whole answer, of a kind that asking again will not change."""
 
 
+class _NoSuchEvent(Exception):
+    pass
+
+
 class _TryAgain(Exception):
     def __init__(self, what: str, waits: Sequence[float], *, asked: float | None = None) -> None:
         super().__init__(what)
@@ -109,6 +113,13 @@ class Client:
         if updated_after is not None:
             more["updatedafter"] = wire_time(updated_after)
         return self._search("query", start, end, _read_events, **more)
+
+    def event(self, code: str) -> pd.DataFrame:
+        """One row, with the preferred id. The service ignores the rest of such a search."""
+        try:
+            return self._search("query", self.scope.start, self.scope.start, _read_event, eventid=code)
+        except _NoSuchEvent as refusal:
+            raise InputError(f"--event {code}: the event service at {self.url} {refusal}.") from None
 
     def count(self, start: pd.Timestamp, end: pd.Timestamp) -> int:
         return self._search("count", start, end, _read_count)
@@ -157,6 +168,8 @@ class Client:
                 raise self._error(what, _CHECK_URL) from error
             except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
                 raise _TryAgain("sent an incomplete or malformed answer", patience.after_error) from error
+        if read is _read_event and status in (404, 409):
+            raise _NoSuchEvent("has no earthquake of that id" if status == 404 else "has deleted that event")
         is_over_cap = status == 413 or (status == 400 and "exceeds search limit" in response.text)
         is_slow = status == 504 or (status == 503 and "is full" in response.text)
         if is_over_cap and span > SHORTEST_OVER_CAP:
@@ -249,6 +262,10 @@ def _read_events(response: requests.Response) -> pd.DataFrame:
     events = events_from_features(features).assign(ids=aliases)
     # Only the stubs of deleted events lack these.
     return events[(events["id"] != "") & events["time"].notna()]
+
+
+def _read_event(response: requests.Response) -> pd.DataFrame:
+    return events_from_features([json.loads(response.content)])
 
 
 def _read_count(response: requests.Response) -> int:
