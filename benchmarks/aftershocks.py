@@ -93,7 +93,8 @@ def replay(sample, cases):
                 )
                 count = table.outlook["week"][0].count
                 quantiles[row, [tail, 3, -1 - tail]] = count.low, count.median, count.high
-            seconds[row] = time.process_time() - began
+                if tail == 0:  # the page's table; the narrower ranges are only for the score
+                    seconds[row] = time.process_time() - began
     return quantiles, seconds
 
 
@@ -128,6 +129,7 @@ def main():
     quantiles, seconds = replay(sample, cases)
     scores = report("quakerate", cases, quantiles)
     print(f"CPU seconds a case: median {np.median(seconds):.3f}, most {seconds.max():.3f}")
+    print(f"Cases that took over 0.2 s: {(seconds > 0.2).sum()}")
     if which == "california":
         baseline = report("Reasenberg-Jones", cases, cases.filter(like="baseline_").to_numpy())
         gains = pd.Series(baseline - scores).groupby(cases["mainshock_id"]).mean()

@@ -12,8 +12,8 @@ from quakerate.catalog.places.regions import Region, box_name
 from quakerate.catalog.scope import Scope
 from quakerate.core import JEFFREYS, Bools, Gamma
 from quakerate.errors import InputError
-from quakerate.sample.depths import limits_depth, within_depths
 from quakerate.sample.chosen_event import centred, require_seen, suggestion
+from quakerate.sample.depths import limits_depth, within_depths
 from quakerate.sample.model import DAY, Sample
 from quakerate.sample.observed import Observed, observed
 from quakerate.sample.spreading import spread

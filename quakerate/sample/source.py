@@ -2,8 +2,8 @@
 
 import operator
 from collections.abc import Callable
-from pathlib import Path
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from quakerate.catalog.bundled import SAMPLE_COVERAGE, sample_catalog

@@ -22,7 +22,7 @@ from quakerate.seismicity.space_time.history import History
 from quakerate.seismicity.space_time.kernels import BACKGROUND
 from quakerate.seismicity.space_time.productivity import RUNNING_DAYS, sequence_productivity
 
-LEAST_WEIGHT = 0.005
+LEAST_WEIGHT = 0.01
 DAMAGING = 5.0
 # A zone that ends this close to the region is near it.
 NEAR_KM = 30.0
