@@ -5,6 +5,7 @@ import pytest
 
 from quakerate import InputError, Study, select
 from quakerate.catalog.usgs.store import digest
+from quakerate.findings.changes import _of_its_kind
 from quakerate.findings.provenance import describe_run
 from quakerate.options import load_study
 from quakerate.sample.study_store import _name
@@ -43,3 +44,9 @@ def test_limits_that_select_nothing():
         load_study({"min_depth": "30", "max_depth": "10"})
     with pytest.raises(InputError, match=r"without a depth.*--column depth="):
         make_sample([1, 2], window_days=3, depth_km=np.nan, study={"max_depth": 10})
+
+
+def test_an_earlier_version_at_another_depth_was_not_in_the_study(bundled):
+    sample = select(bundled.catalog, Study(max_depth=5))
+    versions = sample.events[:2].assign(depth_km=[5, 5.1])
+    assert _of_its_kind(sample, versions).tolist() == [True, False]

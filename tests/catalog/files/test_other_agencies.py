@@ -74,6 +74,7 @@ def test_a_second_listing_after_the_end_of_one_is_read(read):
 def test_zmap_as_matlab_or_a_spreadsheet_saves_it(read):
     scientific = "".join(" ".join(f"{float(n):.7e}" for n in row.split()) + "\n" for row in ZMAP.splitlines())
     assert read(scientific).sha256 == read(ZMAP.replace("\t", ",")).sha256 == read(ZMAP).sha256
+    assert len(read("Italy, 2015\n" + ZMAP.replace("10.101", "#DIV/0!").replace("\t", ";")).events) == 3
 
 
 @pytest.mark.parametrize("form", ["{} (NAD27)", "Epicentral {}", "{}_WGS84_deg", "{} [decimal degrees]"])

@@ -165,7 +165,8 @@ def assign(name: str, headings: Sequence[str]) -> dict[str, int]:
         wanted += [] if "mag" in claims else ["magnitude"]
         raise NotACatalog(
             f"{name} has no {' or '.join(wanted)} column among its headings: {listed(headings)}. Name the "
-            f"columns with {' and '.join(f'--column {_EXAMPLES[each]}' for each in wanted)}."
+            f"columns with {' and '.join(f'--column {_EXAMPLES[each]}' for each in wanted)}, "
+            "or add a row of headings if it has none."
         )
     if layout(headings) == "ISC":
         # Each agency's magnitude follows its type, and an earlier TYPE is the event's.

@@ -29,15 +29,13 @@ def read_delimited(name: str, data: bytes, budget: Budget, chosen: Chosen) -> Ta
     line_ends = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
     budget.spend(name, rows=line_ends - 1)
     top = data[:_TOP_BYTES].decode(errors="ignore").split("\n")[: rows.HEADER_WITHIN]
-    first = next((line for line in top if line.strip() and line[0] not in "#%"), "")
-    separator = "," if "," in first and "\t" not in first else " "
-    if zmap := _is_zmap(cells_of_first := _split(first, separator)):
-        above, header = (
-            top.index(first) - 1,
-            columns.marked(columns.ZMAP.split()[: len(cells_of_first)], chosen),
-        )
-    else:
-        separator, above, header = _find_header(name, top, chosen)
+    try:
+        zmap, (separator, above, header) = False, _find_header(name, top, chosen)
+    except NotACatalog:
+        if not (unheaded := _find_zmap(top)):
+            raise
+        zmap, (separator, above, width) = True, unheaded
+        header = columns.marked(columns.ZMAP.split()[:width], chosen)
     for start in range(0, len(data) - MAX_LINE_BYTES, MAX_LINE_BYTES):
         if data.find(b"\n", start, start + MAX_LINE_BYTES) < 0:
             number = data.count(b"\n", 0, start) + 1
@@ -66,6 +64,17 @@ def read_delimited(name: str, data: bytes, budget: Budget, chosen: Chosen) -> Ta
     if ragged:
         table.notes.append("Where {} lists several magnitudes for an event, the first is used.")
     return table
+
+
+def _find_zmap(top: list[str]) -> tuple[str, int, int] | None:
+    """The separator, the place that a header would have, and the number of columns."""
+    # Any line with many numbers is a row, so that a damaged first one is not taken for a title.
+    first = next((index for index, line in enumerate(top) if len(re.findall(r"[\d.]+", line)) >= 8), 0)
+    for separator in " \t;,":
+        for cells in (_split(line, separator) for line in top[first : first + 2]):
+            if _is_zmap(cells):
+                return separator, first - 1, len(cells)
+    return None
 
 
 def _is_zmap(cells: list[str]) -> bool:

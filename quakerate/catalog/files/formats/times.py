@@ -115,7 +115,7 @@ class TimeReader:
         years = numbers(self._table, "year")
         self._table.reject(~(years < 10_000), "year", "is not a year. Fill it in or delete the row.")
         self._table.reject(years < 100, "year", "leaves the century open. Write years with four digits.")
-        if np.mean(years % 1 > 0) > 0.5:
+        if np.sum(years % 1 > 0) > len(years) / 2:
             years -= (years % 1 == 0) & matches(self._part("month"), "^12$")
         return pc.utf8_lpad(pa.array(years.astype(np.int64)).cast(TEXT), 4, "0")
 
@@ -125,7 +125,7 @@ class TimeReader:
         if field not in self._table.columns:
             return pa.repeat(zero, len(self._table))
         cells = tidy(self._table.columns[field])
-        if matches(cells, r"\de[+-]\d").any():  # as MATLAB saves every number
+        if matches(cells, r"\d[eE][+-]\d").any():  # as MATLAB saves every number
             cells = tidy(pa.array(numbers(self._table, field).round(6)).cast(TEXT))
         cells = pc.replace_substring_regex(cells, r"[.,]0*$", "")
         unknown = flags(cells.is_null()) | matches(cells, _NO_PART)
