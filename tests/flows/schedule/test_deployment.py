@@ -24,11 +24,14 @@ def test_a_process_worker_runs_the_deployment(service, configured, call, tmp_pat
         "--near=Fresno",
         "--radius=400",
         "--title={{ x }}",
+        *("--start", "-99999d", "--timezone", "Asia/Tokyo"),
     ]
     deployed = call(*command("deploy", service, *options)[3:], url=configured)
     assert deployed.returncode == 0, deployed.stderr
     deployment = deployment_of(configured, service)
     assert f"prefect deployment run 'quakerate-refresh/{deployment['name']}'" in deployed.stdout
+    assert deployment["parameters"]["study"]["start"] == "-99999d"  # so that it moves with each run
+    assert deployment["schedules"][0]["schedule"]["timezone"] == "Asia/Tokyo"
     # Deployments of earlier versions name it too.
     assert deployment["entrypoint"] == "quakerate.flows.refresh.refresh"
     assert deployment["global_concurrency_limit"]["limit"] == 1
