@@ -1,11 +1,13 @@
-"""Mainshocks: the catalog without its foreshocks and aftershocks, by two methods."""
+"""Mainshocks: the catalog without its foreshocks and aftershocks, by three methods."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from quakerate.catalog.named_events import Event, listed
+from quakerate.catalog.places.geometry import distance_km
 from quakerate.core import Bools, Floats, Interval, Ints
 from quakerate.errors import NotEnoughData
 from quakerate.findings.fit import rate_of
@@ -17,10 +19,15 @@ from quakerate.seismicity.declustering.gardner_knopoff import gardner_knopoff, w
 from quakerate.seismicity.declustering.nearest_neighbour import NeighbourClusters, nearest_neighbour_clusters
 from quakerate.seismicity.declustering.normal_mixture import NormalMixture
 from quakerate.seismicity.gaps.exponential_check import FitCheck, check_exponential
+from quakerate.seismicity.space_time.history import rupture_km
+from quakerate.seismicity.space_time.mainshocks import DEPTH_REACH_KM, find_sequences
+from quakerate.seismicity.space_time.model import SpaceTimeModel
 
 LISTED = 5
 # Where the methods label fewer events alike, the count of mainshocks depends heavily on the method.
 LEAST_AGREEMENT = 0.75
+# The model's mainshocks serve the answers where the windows misplace this share of the events.
+MOST_MISPLACED = 0.02
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,8 @@ class Mainshocks:
     sequences: tuple[Cluster, ...]
     # One for each of the study's events.
     is_mainshock: Bools = field(repr=False)
+    # The row of its mainshock in the sample's surroundings.
+    mainshock_row: Ints = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -66,6 +75,19 @@ class NeighbourMainshocks(Mainshocks):
 
 
 @dataclass(frozen=True)
+class ModelMainshocks(Mainshocks):
+    # The sum of `chance`.
+    expected_mainshocks: float
+    agreement: float
+    # Events that the windows give to a mainshock at another depth, or cannot reach on a long rupture.
+    n_other_depth: int
+    n_beyond_window: int
+    leads: bool
+    # Each of the study's events' chance of being a mainshock.
+    chance: Floats = field(repr=False)
+
+
+@dataclass(frozen=True)
 class Declustering:
     # The reach in km and in days of two magnitudes, as examples.
     windows: dict[str, tuple[float, float]]
@@ -73,6 +95,13 @@ class Declustering:
     n_unlocated: int
     gardner_knopoff: Mainshocks
     nearest_neighbour: NeighbourMainshocks | Unavailable
+    space_time: ModelMainshocks | Unavailable
+    # The method whose mainshocks the answers count.
+    leading: Literal["gardner_knopoff", "space_time"]
+
+    @property
+    def mainshocks(self) -> Mainshocks:
+        return needed(leading(self.gardner_knopoff, self.space_time))
 
 
 @optional
@@ -94,13 +123,66 @@ def link_neighbours(sample: Sample) -> NeighbourClusters:
 
 
 @optional
+def decluster_by_model(
+    sample: Sample, fitted: SpaceTimeModel | Unavailable, by_windows: Mainshocks | Unavailable
+) -> ModelMainshocks:
+    model, windows, around = needed(fitted), needed(by_windows), sample.surroundings
+    found = find_sequences(model, sample.rng("sequences"))
+    # The surroundings are the rows of `nearby` that reach the threshold. Those without a place stand alone.
+    row = (np.cumsum(sample.nearby["mag"].to_numpy() >= sample.min_magnitude) - 1)[model.history.rows]
+    mainshock_of, chance = np.arange(len(around)), np.ones(len(around))
+    mainshock_of[row[found.events]], chance[row[found.events]] = row[found.mainshock], found.chance
+    kept, chance = _describe(sample, mainshock_of, "space-time"), chance[around["selected"]]
+    other_depth, beyond = _misplaced(sample, windows, kept)
+    return ModelMainshocks(
+        **vars(kept),
+        expected_mainshocks=float(chance.sum()),
+        agreement=float(np.mean(kept.is_mainshock == windows.is_mainshock)),
+        n_other_depth=int(other_depth.sum()),
+        n_beyond_window=int(beyond.sum()),
+        leads=bool(np.mean(other_depth | beyond) >= MOST_MISPLACED),
+        chance=chance,
+    )
+
+
+def _misplaced(sample: Sample, windows: Mainshocks, by_model: Mainshocks) -> tuple[Bools, Bools]:
+    """The windows know neither depth nor the length of a rupture."""
+    columns = ["days", "mag", "longitude", "latitude", "depth_km"]
+    around = sample.surroundings[columns].to_numpy().T
+    days, _, longitude, latitude, depth = sample.events[columns].to_numpy().T
+    other_depth = np.abs(depth - around[-1, windows.mainshock_row]) > DEPTH_REACH_KM
+    since, size, east, north, _ = around[:, by_model.mainshock_row]
+    km = distance_km(longitude, latitude, east, north)
+    beyond = (window_km(size) < km) & (km < rupture_km(size)) & (np.abs(days - since) < window_days(size))
+    return other_depth, beyond
+
+
+def leading(
+    windows: Mainshocks | Unavailable, by_model: ModelMainshocks | Unavailable
+) -> Mainshocks | Unavailable:
+    """The windows are the convention that others can reproduce, so they serve unless they plainly fail."""
+    return by_model if isinstance(by_model, ModelMainshocks) and by_model.leads else windows
+
+
+@optional
 def compare_declustering(
-    sample: Sample, windows: Mainshocks | Unavailable, clusters: NeighbourClusters | Unavailable
+    sample: Sample,
+    windows: Mainshocks | Unavailable,
+    clusters: NeighbourClusters | Unavailable,
+    by_model: ModelMainshocks | Unavailable,
 ) -> Declustering:
     n_surrounding = len(sample.surroundings) - len(sample.events)
     neighbours = _by_neighbours(sample, needed(windows), clusters)
     examples = {str(size): (float(window_km(size)), float(window_days(size))) for size in (5.0, 7.0)}
-    return Declustering(examples, n_surrounding, _count_unlocated(sample), needed(windows), neighbours)
+    return Declustering(
+        windows=examples,
+        n_surrounding=n_surrounding,
+        n_unlocated=_count_unlocated(sample),
+        gardner_knopoff=needed(windows),
+        nearest_neighbour=neighbours,
+        space_time=by_model,
+        leading="gardner_knopoff" if leading(windows, by_model) is windows else "space_time",
+    )
 
 
 @optional
@@ -157,6 +239,7 @@ def _describe(sample: Sample, mainshock_of: Ints, method: str) -> Mainshocks:
         fit=fit,
         sequences=tuple(map(Cluster, listed(heads), sizes[largest], heads["in_region"], heads["days"] < 0)),
         is_mainshock=is_mainshock,
+        mainshock_row=mainshock_of[rows],
     )
 
 

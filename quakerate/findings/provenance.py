@@ -26,6 +26,7 @@ _ANALYSIS_OPTIONS = (
 # The modules whose constants the report quotes.
 _QUOTED = {
     "findings.exponential": "estimation counts",
+    "findings": "declustering",
     "inference": "bayes_factor chains mcmc simulation",
     "sample": "overview selection",
     "seismicity.declustering": "gardner_knopoff nearest_neighbour",
@@ -34,6 +35,7 @@ _QUOTED = {
     "seismicity.gaps": "exponential_check laws",
     "seismicity.magnitudes": "b_value completeness detection steps",
     "seismicity.sequences": "running",
+    "seismicity.space_time": "mainshocks",
     "seismicity.years": "busy_places",
     "seismicity.rate": "change_point periods recent window_rate",
 }

@@ -1,9 +1,12 @@
 """The space-time model, fitted to a sample."""
 
+from dataclasses import dataclass, field
+
 import numpy as np
 
-from quakerate.errors import NotEnoughData
-from quakerate.findings.unavailable import optional
+from quakerate.core import Floats, Ints
+from quakerate.findings.declustering import located
+from quakerate.findings.unavailable import Unavailable, needed, optional
 from quakerate.sample.model import DAY, Sample
 from quakerate.seismicity.space_time.area import Area
 from quakerate.seismicity.space_time.features import Described
@@ -11,6 +14,29 @@ from quakerate.seismicity.space_time.fitting import QUICK, Effort, fit_model
 from quakerate.seismicity.space_time.floor import lowest_complete
 from quakerate.seismicity.space_time.history import History
 from quakerate.seismicity.space_time.model import SpaceTimeModel
+from quakerate.seismicity.space_time.summary import RateShare, summarize
+
+# With fewer events than this, the prior has more say than the data in most of the model.
+FEW_TARGETS = 100
+_PARTS = 60
+
+
+@dataclass(frozen=True, eq=False)
+class SpaceTime:
+    # The events that raise the rate, and how many of them lie around the region or before the start.
+    trigger_magnitude: float
+    n_triggers: int
+    n_triggers_beyond: int
+    # The events whose times and places the fit scored.
+    target_magnitude: float
+    n_targets: int
+    leans_on_prior: bool
+    origins: dict[str, RateShare]
+    # Days, and the study's events between them.
+    edges: Floats = field(repr=False)
+    seen: Ints = field(repr=False)
+    expected: Floats = field(repr=False)
+    background: Floats = field(repr=False)
 
 
 @optional
@@ -18,12 +44,30 @@ def fit_space_time(sample: Sample) -> SpaceTimeModel:
     return fit_sample(sample, QUICK)
 
 
+@optional
+def describe_space_time(sample: Sample, fitted: SpaceTimeModel | Unavailable) -> SpaceTime:
+    model = needed(fitted)
+    history, edges = model.history, np.linspace(model.start, model.end, _PARTS + 1)
+    summary = summarize(model, edges, sample.rng("space-time counts"))
+    own = sample.nearby["in_region"].to_numpy()[history.rows] & (history.days >= 0)
+    return SpaceTime(
+        trigger_magnitude=history.floor,
+        n_triggers=len(history),
+        n_triggers_beyond=int((~own).sum()),
+        target_magnitude=model.target_magnitude,
+        n_targets=model.n_targets,
+        leans_on_prior=model.n_targets < FEW_TARGETS,
+        origins=summary.origins,
+        edges=edges,
+        seen=np.histogram(sample.days, edges)[0],
+        expected=summary.expected,
+        background=summary.background,
+    )
+
+
 def fit_sample(sample: Sample, effort: Effort) -> SpaceTimeModel:
     """Its days are the sample's, and `history.rows` are rows of `sample.nearby`."""
-    unlocated = int((sample.events["longitude"] + sample.events["latitude"]).isna().sum())
-    if 2 * unlocated > len(sample.events):
-        which = "these files have" if unlocated == len(sample.events) else "most of these events have"
-        raise NotEnoughData(f"latitudes and longitudes; {which} none")
+    located(sample)
     rows = sample.nearby
     floor = lowest_complete(
         rows["mag"].to_numpy()[rows["in_region"]], min_magnitude=sample.min_magnitude, n_events=len(rows)

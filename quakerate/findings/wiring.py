@@ -80,6 +80,7 @@ class Results:
     magnitudes: magnitudes.Magnitudes
     rate_change: rate_change.DatedRateChange
     etas: forecast.Etas | Unavailable
+    space_time: space_time.SpaceTime | Unavailable
     backtest: forecast.DatedBacktest | Unavailable
     forecast: forecast.DatedForecast
     constants: provenance.Constants
@@ -114,11 +115,14 @@ def run_analyses(
     coverage = start(intervals.study_coverage, sample, estimates, solved())
     by_period = start(counts.count_by_period, sample, rate.rate)
     wait = start(fit.time_the_wait, sample, laws())
-    years = start(this_year.compare_years, sample, windows())
-    sizes = start(magnitudes.study_magnitudes, sample, completeness, rate, windows())
-    change = start(rate_change.judge_change, sample, windows())
+    where = start(space_time.describe_space_time, sample, model())
+    by_model = start(declustering.decluster_by_model, sample, model(), windows())()
+    leading = declustering.leading(windows(), by_model)
+    years = start(this_year.compare_years, sample, leading)
+    sizes = start(magnitudes.study_magnitudes, sample, completeness, rate, leading)
+    change = start(rate_change.judge_change, sample, leading)
     ahead = start(forecast.look_ahead, sample, check(), etas(), backtest(), model())
-    mainshocks = start(declustering.compare_declustering, sample, windows(), neighbours())
+    mainshocks = start(declustering.compare_declustering, sample, windows(), neighbours(), by_model)
     running = start(sequences.find_sequences, sample, ahead().forecaster, ahead().futures)
 
     catalog = sample.catalog
@@ -151,6 +155,7 @@ def run_analyses(
         magnitudes=sizes(),
         rate_change=change(),
         etas=etas(),
+        space_time=where(),
         backtest=backtest(),
         forecast=ahead(),
         constants=provenance.constants(),

@@ -6,7 +6,7 @@ import pandas as pd
 
 from quakerate.core import Floats
 from quakerate.errors import NotEnoughData
-from quakerate.findings import declustering, fit, forecast
+from quakerate.findings import declustering, fit, forecast, space_time
 from quakerate.findings.complete_part import keep_complete_part
 from quakerate.findings.unavailable import Unavailable, if_available, needed
 from quakerate.sample.model import Sample
@@ -29,13 +29,19 @@ def _columns(table: Callable[[Sample], pd.DataFrame]) -> Getters:
     return {parameter: column(name) for parameter, name in names.items()}
 
 
+def _mainshocks(sample: Sample) -> declustering.Mainshocks | Unavailable:
+    windows = declustering.decluster_by_windows(sample)
+    by_model = declustering.decluster_by_model(sample, space_time.fit_space_time(sample), windows)
+    return declustering.leading(windows, by_model)
+
+
 def _mainshock_days(sample: Sample) -> Floats:
-    found = needed(declustering.decluster_by_windows(sample), "mainshocks, and finding them needs ")
+    found = needed(_mainshocks(sample), "mainshocks, and finding them needs ")
     return sample.days[found.is_mainshock]
 
 
 def _mainshock_days_if_located(sample: Sample) -> Floats | None:
-    found = if_available(declustering.decluster_by_windows(sample))
+    found = if_available(_mainshocks(sample))
     return sample.days[found.is_mainshock] if found else None
 
 

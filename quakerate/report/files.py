@@ -17,7 +17,7 @@ from quakerate.report.results import results_tree
 def render(findings: Findings) -> dict[str, bytes]:
     results = results_tree(findings)
     downloads = {
-        "events.csv": events_csv(findings.analysed),
+        "events.csv": events_csv(findings.analysed, findings.declustering),
         "results.json": json.dumps(results, indent=1, allow_nan=False).encode() + b"\n",
     }
     html = page(results, partial(charts_of, findings), runtime=chart_runtime(), downloads=downloads)

@@ -12,7 +12,8 @@ from quakerate.study import STUDY_STORE
 
 LOCK_SECONDS = 60.0
 
-HEADER = b"time,mag,interarrival_hours,interarrival_days,id,place,latitude,longitude,depth_km\n"
+_EARLIER_HEADER = b"time,mag,interarrival_hours,interarrival_days,id,place,latitude,longitude,depth_km"
+HEADER = _EARLIER_HEADER + b",mainshock,sequence_id,mainshock_chance\n"
 CHART_HEADER = b"period,start,end,whole_period,earthquakes,mainshocks,average,average_low,average_high\n"
 
 _PAGE = rb'(?s).*<meta name="generator" content="quakerate '
@@ -25,7 +26,7 @@ def _table(header: bytes) -> bytes:
 
 # In the order of staging and of renaming, each with how quakerate's own copy begins.
 OUTPUTS = {
-    "events.csv": _table(HEADER),
+    "events.csv": _table(HEADER) + b"|" + _table(_EARLIER_HEADER),
     "chart.csv": _table(CHART_HEADER),
     "results.json": rb'\{\s*"format_version": \d+,\s*"run"',
     "card.html": _PAGE,

@@ -45,7 +45,7 @@ def test_each_analysis_runs_once_and_no_events_are_checked_twice(reference, monk
     analyse(reference, start=counting)
     assert len(started) > 20 and set(started.values()) == {1}
     # All events, the mainshocks by each method, and the residuals of ETAS.
-    assert list(checked.values()) == [1, 1, 1, 1]
+    assert list(checked.values()) == [1, 1, 1, 1, 1]
 
 
 def test_the_seed_alone_decides_the_numbers():

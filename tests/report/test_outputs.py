@@ -112,3 +112,10 @@ def test_a_full_disk_leaves_the_previous_report(folder, monkeypatch):
     with pytest.raises(QuakerateError, match="No space left"):
         outputs.publish(folder, edition(b"new"))
     assert contents(folder) == edition(b"old")
+
+
+def test_events_from_before_the_mainshock_columns_are_replaced(folder):
+    header = b"time,mag,interarrival_hours,interarrival_days,id,place,latitude,longitude,depth_km\n"
+    (folder / "events.csv").write_bytes(header)
+    outputs.publish(folder, edition(b"new"))
+    assert contents(folder) == edition(b"new")

@@ -64,7 +64,7 @@ class Paces:
     def __init__(self, r: Results) -> None:
         unit = next(each[:2] for each in _UNITS if r.study.window_days >= each[2])
         found, change = r.declustering, r.rate_change
-        windows = found.gardner_knopoff if isinstance(found, Declustering) else None
+        windows = found.mainshocks if isinstance(found, Declustering) else None
         self.window = self.now = Pace("earthquake", r.rate.rate, r.rate.interval, *unit)
         self.window_mainshocks = self.mainshocks = (
             Pace("mainshock", windows.rate, windows.interval, *unit) if windows else None

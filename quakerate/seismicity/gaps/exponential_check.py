@@ -194,9 +194,11 @@ def _departure(
     one_burst = (positions[half:] - positions[:-half]).min() < BURST_SHARE_OF_WINDOW
     if unevenness > _NORMAL_99 or (one_burst and uniformity.rejected):
         return "clustered"
-    if unevenness < -_NORMAL_99 and gaps.std() < gaps.mean():
+    # Counts that scatter more than chance allows are not even, however even the gaps within each stretch.
+    scattered = dispersion.rejected and dispersion.statistic > 1
+    if unevenness < -_NORMAL_99 and gaps.std() < gaps.mean() and not scattered:
         return "regular"
-    if uniformity.rejected:
+    if uniformity.rejected or (scattered and unevenness < -_NORMAL_99):
         return "trend"
     if dispersion.rejected:
         return "clustered" if dispersion.statistic > 1 else "regular"

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from quakerate.core import Floats, Ints
+from quakerate.core import Bools, Floats, Ints
 from quakerate.seismicity.space_time.history import Singles
 
 # Each is the exponential of a linear function of the event's features.
@@ -50,9 +50,15 @@ class Kernels:
         low, high = _LOG_LIMITS[:, :, None, None]
         amplitude, delay, decay, width, tail = np.exp(np.clip(logs, low, high, out=logs), out=logs)
         delay += LEAST_DELAY_DAYS
-        width += blur_km2
+        # The density peaks at tail / (π width), so this keeps it below 1 / (π blur).
+        width += (1 + tail) * blur_km2
         delay[BACKGROUND], decay[BACKGROUND] = np.add(age, _LEAST_AGE_DAYS), _NO_DECAY
         return cls(amplitude, delay, decay, width, tail)
+
+    @staticmethod
+    def unclipped(logs: Singles) -> Bools:
+        low, high = _LOG_LIMITS[:, :, None, None]
+        return np.asarray((low < logs) & (logs < high))
 
     def take(self, events: Ints | slice) -> "Kernels":
         return Kernels(*(values[:, events] for values in vars(self).values()))
@@ -68,6 +74,14 @@ class Kernels:
     def per_km2(self, km2: ArrayLike) -> Floats:
         """The density of offspring at a squared distance."""
         return np.asarray(self.tail / (np.pi * self.width) * _falling(km2, self.width, 1 + self.tail))
+
+    def density(self, lag: Floats | Singles, km2: Floats | Singles) -> Floats:
+        """The product of the two, in half the time."""
+        fallen = (1 + self.decay) * np.log(1 + lag / self.delay)
+        fallen += (1 + self.tail) * np.log(1 + km2 / self.width)
+        # The limit keeps clear of subnormal numbers, which are very slow.
+        rates = np.exp(-np.minimum(fallen, 60, out=fallen), out=fallen)
+        return np.asarray(rates * (self.amplitude * self.tail / (np.pi * self.delay * self.width)))
 
     def expected(self, first_lag: ArrayLike, last_lag: ArrayLike) -> Floats:
         """Direct offspring between two lags, on the whole plane. Time before the event counts for nothing."""

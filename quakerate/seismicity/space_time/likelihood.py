@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from quakerate.core import Floats, Ints
+from quakerate.core import Bools, Floats, Ints
 from quakerate.seismicity.space_time.area import Rings
 from quakerate.seismicity.space_time.features import Described
 from quakerate.seismicity.space_time.history import Singles
@@ -14,6 +14,9 @@ from quakerate.seismicity.space_time.pairs import Pairs
 from quakerate.seismicity.space_time.parameters import SHAPE, Parameters
 
 _PAIRS_AT_ONCE = 8192
+
+# Some events' features, the catalog's age at each, and their blur.
+Gathered = tuple[Singles, Singles, Singles]
 
 
 class Evaluation(NamedTuple):
@@ -43,7 +46,7 @@ class Likelihood:
         self.pairs, self.exposure = pairs, exposure
         history = described.history
 
-        def gathered(events: Ints) -> tuple[Singles, Singles, Singles]:
+        def gathered(events: Ints) -> Gathered:
             age, blur = history.days[events] - history.origin, history.blur_km2[events]
             return described.features.take(events, axis=1), age.astype(np.float32), blur.astype(np.float32)
 
@@ -59,12 +62,12 @@ class Likelihood:
         uniform = parameters.uniform_per_day / exposure.area_km2
         scores = np.empty((self.pairs.targets.size, coefficients.size + 1), np.float32)
         value = 0.0
-        for part, (features, age, blur) in zip(self._parts, self._paired, strict=True):
-            rates, slopes = self._rates(Kernels.of(coefficients, features, age, blur), part, blur)
+        for part, paired in zip(self._parts, self._paired, strict=True):
+            rates, slopes = self._rates(coefficients, paired, part)
             shape = self.pairs.sources[part].shape
             total = rates.sum(axis=0).reshape(shape).sum(axis=1, dtype=np.float64) + uniform
             value += np.log(total).sum()
-            summed = slopes.reshape(-1, *shape).transpose(1, 0, 2) @ features.T.reshape(*shape, -1)
+            summed = slopes.reshape(-1, *shape).transpose(1, 0, 2) @ paired[0].T.reshape(*shape, -1)
             scores[part, :-1], scores[part, -1] = summed.reshape(shape[0], -1), uniform
             scores[part] /= total[:, None].astype(np.float32)
         triggered, slope = self._integral(coefficients)
@@ -77,7 +80,7 @@ class Likelihood:
         """Of each target's rate, by kernel, target and pair. The uniform rate has the rest."""
         coefficients = parameters.coefficients.astype(np.float32)
         parts = [
-            self._rates(Kernels.of(coefficients, *paired), part, paired[2])[0]
+            self._rates(coefficients, paired, part)[0]
             for part, paired in zip(self._parts, self._paired, strict=True)
         ]
         rates = np.hstack([np.empty((SHAPE[1], 0), np.float32), *parts])
@@ -85,26 +88,28 @@ class Likelihood:
         uniform = parameters.uniform_per_day / self.exposure.area_km2
         return np.asarray(rates / (rates.sum(axis=(0, 2))[:, None] + uniform))
 
-    def _rates(self, kernels: Kernels, part: slice, blur: Singles) -> tuple[Singles, Singles]:
+    def _rates(self, coefficients: Singles, paired: Gathered, part: slice) -> tuple[Singles, Singles]:
         """Each pair's rates, and their derivatives by the log of each quantity."""
+        kernels, free = _kernels(coefficients, paired)
         amplitude, delay, decay, width, tail = vars(kernels).values()
         late, far = 1 + self.pairs.lag[part].ravel() / delay, 1 + self.pairs.km2[part].ravel() / width
         waned, thinned = -decay * np.log(late), -tail * np.log(far)
         slopes = np.empty((SHAPE[0], *late.shape), np.float32)
         # The floor keeps clear of subnormal numbers, which are very slow.
-        rates = np.exp(np.maximum(waned + thinned, -30), out=slopes[0])
+        rates = np.exp(np.maximum(waned + thinned, -30))
         rates *= amplitude * tail * (self.pairs.weights[part].ravel() / np.pi) / (delay * late * width * far)
-        slopes[1] = (decay - (1 + decay) / late) * (1 - LEAST_DELAY_DAYS / delay)
+        slopes[0] = 1
+        slopes[1] = decay - (1 + decay) / late
         slopes[2] = waned
-        slopes[3] = (tail - (1 + tail) / far) * (1 - blur / width)
+        slopes[3] = tail - (1 + tail) / far
         slopes[4] = 1 + thinned
-        slopes[1:] *= rates
-        slopes[1:3, BACKGROUND] = 0
+        slopes *= rates
+        _through_limits(slopes, kernels, paired[2], free)
         return rates, slopes
 
     def _integral(self, coefficients: Singles) -> tuple[float, Floats]:
         features, age, blur = self._exposed
-        kernels, rings = Kernels.of(coefficients, features, age, blur), self.exposure.rings
+        (kernels, free), rings = _kernels(coefficients, self._exposed), self.exposure.rings
         amplitude, delay, decay, width, tail = vars(kernels).values()
         inside, by_width, by_tail = np.zeros((3, *width.shape), np.float32)
         for km2, step in zip(rings.km2, rings.steps, strict=True):
@@ -122,11 +127,29 @@ class Likelihood:
         slopes = np.array(
             [
                 count * inside,
-                (by_delay[0] - by_delay[1]) * (1 - LEAST_DELAY_DAYS / delay) * inside,
+                (by_delay[0] - by_delay[1]) * inside,
                 (by_decay[1] - by_decay[0] - count) * inside,
-                count * tail * by_width * (1 - blur / width),
+                count * tail * by_width,
                 count * tail * by_tail,
             ]
         )
-        slopes[1:3, BACKGROUND] = 0
-        return float(slopes[0].sum(dtype=np.float64)), (slopes.reshape(-1, age.size) @ features.T).ravel()
+        total = float(slopes[0].sum(dtype=np.float64))
+        _through_limits(slopes, kernels, blur, free)
+        return total, (slopes.reshape(-1, age.size) @ features.T).ravel()
+
+
+def _kernels(coefficients: Singles, gathered: Gathered) -> tuple[Kernels, Bools]:
+    features, age, blur = gathered
+    logs = (coefficients.reshape(-1, SHAPE[2]) @ features).reshape(*SHAPE[:2], -1)
+    free = Kernels.unclipped(logs)
+    return Kernels.from_logs(logs, age, blur), free
+
+
+def _through_limits(slopes: Singles, kernels: Kernels, blur: Singles, free: Bools) -> None:
+    """From derivatives by the log of each quantity, to those by the linear function behind it."""
+    blurred = slopes[3] * (blur / kernels.width)
+    slopes[1] *= 1 - LEAST_DELAY_DAYS / kernels.delay
+    slopes[3] -= blurred * (1 + kernels.tail)
+    slopes[4] += blurred * kernels.tail
+    slopes[1:3, BACKGROUND] = 0
+    slopes *= free

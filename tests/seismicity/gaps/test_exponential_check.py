@@ -144,3 +144,10 @@ def test_hazard_follows_a_weibull():
     middle = (hazard.x > 1e-4) & (hazard.x < 3)
     assert middle.sum() > 5
     assert hazard.y[middle] == pytest.approx(0.5 / np.sqrt(hazard.x[middle]), rel=0.2)
+
+
+def test_even_gaps_whose_rate_wanders_are_a_drift():
+    rng = np.random.default_rng(0)
+    gaps = rng.gamma(1.3, size=5000) * (1 + 0.3 * np.sin(np.linspace(0, 12, 5000)))
+    check = check_exponential(np.cumsum(gaps), window_days=gaps.sum() + 1, rng=rng)
+    assert check.coefficient_of_variation < 1 < check.dispersion.statistic and check.departure == "trend"

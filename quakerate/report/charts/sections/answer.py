@@ -23,7 +23,7 @@ def headline(findings: Findings) -> tuple[Ints | None, Floats]:
     averages = periods.unit_days * np.array(rates)[step].T
     if isinstance(found, Unavailable):
         return None, averages
-    return periods.count(findings.analysed.days[found.gardner_knopoff.is_mainshock]), averages
+    return periods.count(findings.analysed.days[found.mainshocks.is_mainshock]), averages
 
 
 def charts(findings: Findings) -> dict[str, Chart]:

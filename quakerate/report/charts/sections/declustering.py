@@ -1,8 +1,8 @@
-"""Mainshocks: the catalog without its foreshocks and aftershocks, by two methods."""
+"""Mainshocks: the catalog without its foreshocks and aftershocks, by three methods."""
 
 import numpy as np
 
-from quakerate.findings.declustering import NeighbourMainshocks
+from quakerate.findings.declustering import ModelMainshocks, NeighbourMainshocks
 from quakerate.findings.model import Findings
 from quakerate.findings.unavailable import Unavailable
 from quakerate.report.charts.layers import Axis, Chart, Colour, chart, histogram, line, rule
@@ -17,6 +17,8 @@ def charts(findings: Findings) -> dict[str, Chart]:
         (sample.days, Colour.DATA, "All events"),
         (sample.days[found.gardner_knopoff.is_mainshock], Colour.MAINSHOCKS, "Gardner-Knopoff mainshocks"),
     ]
+    if isinstance(found.space_time, ModelMainshocks):
+        curves.append((sample.days[found.space_time.is_mainshock], Colour.ETAS, "The model’s mainshocks"))
     if isinstance(neighbours, NeighbourMainshocks):
         drawn["proximity"] = _proximity(neighbours)
         if neighbours.bimodal:

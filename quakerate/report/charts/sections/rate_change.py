@@ -18,7 +18,7 @@ def charts(findings: Findings) -> dict[str, Chart]:
     sample, result, found = findings.analysed, findings.rate_change, findings.declustering
     if result.needs:
         return {}
-    days = sample.days if isinstance(found, Unavailable) else sample.days[found.gardner_knopoff.is_mainshock]
+    days = sample.days if isinstance(found, Unavailable) else sample.days[found.mainshocks.is_mainshock]
     drawn = {"years": _years(sample, days, result)}
     if point := result.change_point:
         drawn["running"] = _running(sample, days, result)
