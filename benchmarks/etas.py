@@ -88,15 +88,13 @@ def trial(truth, seed):
     covered = np.abs(errors) <= 1.96 * np.array([error or 0 for error in fit.standard_errors.values()])
     past = (days >= 0) & (days < end)
     options = {"exponential_rejected": True, "etas": fit, "rng": np.random.default_rng([seed, 1])}
-    table = forecast(days[past], magnitudes[past], min_magnitude=3.5, window_days=end, **options).tables[
-        "etas"
-    ]
+    ahead = forecast(days[past], magnitudes[past], min_magnitude=3.5, window_days=end, **options)
     counts = {
         name: np.sum((days >= end) & (days < end + length))
         for name, length in (("week", 7), ("month", 30), ("year", 365.25))
     }
-    held = [count in table[name][0].count for name, count in counts.items()]
-    return [*covered, table["week"][0].chance, counts["week"] > 0, *held]
+    held = [count in getattr(ahead, name).count for name, count in counts.items()]
+    return [*covered, ahead.week.chance, counts["week"] > 0, *held]
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from quakerate.findings.rate_change import DatedRateChange
 from quakerate.findings.unavailable import Unavailable, attempt, if_available, optional
 from quakerate.sample.model import Sample
 from quakerate.seismicity.etas.fitting import EtasFit, fit_etas
@@ -12,11 +13,12 @@ from quakerate.seismicity.etas.model import Parameters
 from quakerate.seismicity.forecast.backtest import Backtest, backtest
 from quakerate.seismicity.forecast.interface import HORIZONS
 from quakerate.seismicity.forecast.outlook import Forecast, forecast
-from quakerate.seismicity.forecast.space_time.forecaster import Forecaster
-from quakerate.seismicity.forecast.space_time.futures import Futures
 from quakerate.seismicity.gaps.exponential_check import FitCheck, check_exponential
 from quakerate.seismicity.magnitudes.law import MagnitudeLaw
 from quakerate.seismicity.space_time.model import SpaceTimeModel
+
+# The space-time model foretells only events with coordinates, so nearly all must have them.
+_LEAST_LOCATED = 0.97
 
 
 @dataclass(frozen=True)
@@ -45,10 +47,8 @@ class DatedBacktest(Backtest):
 @dataclass(frozen=True)
 class DatedForecast(Forecast):
     horizon_days: dict[str, float]
-    trigger_time: datetime | None
-    # With coordinates: the futures from the data's end, which every table and map reads, and their source.
-    futures: Futures | None = field(repr=False)
-    forecaster: Forecaster | None = field(repr=False)
+    # Where the present period begins, if the underlying rate has changed.
+    ordinary_since: datetime | None
 
 
 @optional
@@ -73,11 +73,13 @@ def model_aftershocks(sample: Sample) -> Etas:
 
 
 @optional
-def run_backtest(sample: Sample) -> DatedBacktest:
+def run_backtest(sample: Sample, model: SpaceTimeModel | Unavailable) -> DatedBacktest:
     test = backtest(
         *sample.triggers,
         min_magnitude=sample.min_magnitude,
         window_days=sample.window_days,
+        space_time=for_forecasts(sample, model),
+        rng=sample.rng("backtest"),
         level=sample.level,
     )
     sequence = None if test.sequence_start_days is None else sample.time_at(test.sequence_start_days)
@@ -88,27 +90,26 @@ def look_ahead(
     sample: Sample,
     fit: FitCheck | Unavailable,
     etas: Etas | Unavailable,
-    test: Backtest | Unavailable,
     model: SpaceTimeModel | Unavailable,
+    change: DatedRateChange,
 ) -> DatedForecast:
+    present = change.periods[-1]
     ahead = forecast(
         sample.days,
         sample.magnitudes,
         min_magnitude=sample.min_magnitude,
         window_days=sample.window_days,
         exponential_rejected=isinstance(fit, FitCheck) and fit.exponential_rejected,
+        space_time=for_forecasts(sample, model),
         etas=etas.fit if isinstance(etas, Etas) else None,
-        backtest=if_available(test),
+        present_from=present.start_days,
         level=sample.level,
         rng=sample.rng("forecast"),
     )
-    trigger_time = sample.time_at(ahead.trigger.days) if ahead.trigger else None
-    forecaster = None if isinstance(model, Unavailable) else Forecaster(model)
-    futures = forecaster.simulate(sample.window_days, sample.rng("futures")) if forecaster else None
-    return DatedForecast(
-        **vars(ahead),
-        horizon_days=HORIZONS,
-        trigger_time=trigger_time,
-        futures=futures,
-        forecaster=forecaster,
-    )
+    since = present.start if present.start_days else None
+    return DatedForecast(**vars(ahead), horizon_days=HORIZONS, ordinary_since=since)
+
+
+def for_forecasts(sample: Sample, model: SpaceTimeModel | Unavailable) -> SpaceTimeModel | None:
+    located = (sample.events["longitude"] + sample.events["latitude"]).notna().mean()
+    return if_available(model) if located >= _LEAST_LOCATED else None

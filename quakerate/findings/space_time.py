@@ -8,6 +8,7 @@ from quakerate.core import Floats, Ints
 from quakerate.findings.declustering import located
 from quakerate.findings.unavailable import Unavailable, needed, optional
 from quakerate.sample.model import DAY, Sample
+from quakerate.seismicity.forecast.space_time.hindcasts import fitted_from
 from quakerate.seismicity.space_time.area import Area
 from quakerate.seismicity.space_time.features import Described
 from quakerate.seismicity.space_time.fitting import QUICK, Effort, fit_model
@@ -41,13 +42,13 @@ class SpaceTime:
 
 @optional
 def fit_space_time(sample: Sample) -> SpaceTimeModel:
-    return fit_sample(sample, QUICK)
+    return fit_sample(sample, QUICK, start=fitted_from(sample.window_days))
 
 
 @optional
 def describe_space_time(sample: Sample, fitted: SpaceTimeModel | Unavailable) -> SpaceTime:
     model = needed(fitted)
-    history, edges = model.history, np.linspace(model.start, model.end, _PARTS + 1)
+    history, edges = model.history, np.linspace(max(model.start, 0), model.end, _PARTS + 1)
     summary = summarize(model, edges, sample.rng("space-time counts"))
     own = sample.nearby["in_region"].to_numpy()[history.rows] & (history.days >= 0)
     return SpaceTime(
@@ -65,7 +66,7 @@ def describe_space_time(sample: Sample, fitted: SpaceTimeModel | Unavailable) ->
     )
 
 
-def fit_sample(sample: Sample, effort: Effort) -> SpaceTimeModel:
+def fit_sample(sample: Sample, effort: Effort, start: float = 0.0) -> SpaceTimeModel:
     """Its days are the sample's, and `history.rows` are rows of `sample.nearby`."""
     located(sample)
     rows = sample.nearby
@@ -76,17 +77,10 @@ def fit_sample(sample: Sample, effort: Effort) -> SpaceTimeModel:
         Described.of(history_of(sample, floor)),
         Area(sample.region),
         min_magnitude=sample.min_magnitude,
-        start=0.0,
+        start=start,
         end=sample.window_days,
         rng=sample.rng("space-time fit"),
         effort=effort,
-    )
-
-
-def fit_until(model: SpaceTimeModel, end: float, rng: np.random.Generator) -> SpaceTimeModel:
-    """For a backtest: a fit to the days before `end` alone, which keeps the whole history."""
-    return fit_model(
-        model.described, model.area, min_magnitude=model.min_magnitude, start=0, end=end, rng=rng
     )
 
 

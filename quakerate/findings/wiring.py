@@ -95,7 +95,6 @@ def run_analyses(
     """The slowest start first, and those that wait for others last."""
     model = start(space_time.fit_space_time, sample)
     neighbours = start(declustering.link_neighbours, sample)
-    backtest = start(forecast.run_backtest, sample)
     etas = start(forecast.model_aftershocks, sample)
     check = start(fit.check_fit, sample)
     windows = start(declustering.decluster_by_windows, sample)
@@ -115,13 +114,14 @@ def run_analyses(
     coverage = start(intervals.study_coverage, sample, estimates, solved())
     by_period = start(counts.count_by_period, sample, rate.rate)
     wait = start(fit.time_the_wait, sample, laws())
+    backtest = start(forecast.run_backtest, sample, model())
     where = start(space_time.describe_space_time, sample, model())
     by_model = start(declustering.decluster_by_model, sample, model(), windows())()
     leading = declustering.leading(windows(), by_model)
     years = start(this_year.compare_years, sample, leading)
     sizes = start(magnitudes.study_magnitudes, sample, completeness, rate, leading)
     change = start(rate_change.judge_change, sample, leading)
-    ahead = start(forecast.look_ahead, sample, check(), etas(), backtest(), model())
+    ahead = start(forecast.look_ahead, sample, check(), etas(), model(), change())
     mainshocks = start(declustering.compare_declustering, sample, windows(), neighbours(), by_model)
     running = start(sequences.find_sequences, sample, ahead().forecaster, ahead().futures)
 

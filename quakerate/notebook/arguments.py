@@ -6,7 +6,7 @@ import pandas as pd
 
 from quakerate.core import Floats
 from quakerate.errors import NotEnoughData
-from quakerate.findings import declustering, fit, forecast, space_time
+from quakerate.findings import declustering, fit, forecast, rate_change, space_time
 from quakerate.findings.complete_part import keep_complete_part
 from quakerate.findings.unavailable import Unavailable, if_available, needed
 from quakerate.sample.model import Sample
@@ -59,6 +59,10 @@ def _law_rate(sample: Sample) -> object:
     return _rate(sample).interval
 
 
+def _present_from(sample: Sample) -> float:
+    return rate_change.judge_change(sample, _mainshocks(sample)).periods[-1].start_days
+
+
 def _claim(sample: Sample) -> float:
     if sample.null_rate is None:
         raise NotEnoughData("a claimed rate: pass null_rate, in events per day")
@@ -81,7 +85,8 @@ _USUAL: Getters = {
     "incomplete": _incomplete,
     "rate_interval": _law_rate,
     "etas": lambda sample: getattr(forecast.model_aftershocks(sample), "fit", None),
-    "backtest": lambda sample: if_available(forecast.run_backtest(sample)),
+    "space_time": lambda sample: forecast.for_forecasts(sample, space_time.fit_space_time(sample)),
+    "present_from": _present_from,
 }
 _TRIGGERS: Getters = {
     "days": lambda sample: sample.triggers[0],

@@ -107,10 +107,8 @@ def test_where_one_sequence_dominates_the_mainshocks_lead(make_report, shared):
 def test_the_day_after_a_large_earthquake_is_no_ordinary_week(make_report, shared):
     report = make_report(input=shared / "catalogs" / "california", circle="35.7,-117.55,30", end="2019-07-07")
     check_page(report)
-    assert report.results["forecast"]["method"] == "share"
-    assert "Recent activity raises the chance of another above the usual 2% a week." in report.first_screen
-    assert "Within a year" not in report.first_screen
-    assert "each magnitude or more (ETAS)" in report.text
+    assert "Over 99% chance of at least one earthquake of magnitude 3.5" in report.first_screen
+    assert "Recent activity raises the chance: in an ordinary week" in report.first_screen
 
 
 def test_exports_of_different_dates_are_flagged(make_report, shared):

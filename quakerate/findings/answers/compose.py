@@ -39,8 +39,6 @@ class FirstScreen:
     # Each answer as the page shows it, by its key.
     told: dict[str, Told]
     rates: tuple[how_often.RateRow, ...]
-    # Where the data end during a sequence that the leading forecast ignores.
-    sequence: str | None
 
 
 def answer(results: Results) -> tuple[Answers, FirstScreen]:
@@ -59,5 +57,5 @@ def answer(results: Results) -> tuple[Answers, FirstScreen]:
     timed = results.source.time_resolution_days < 1
     stories = tuple(now.story(each, results.study, timed=timed) for each in results.sequences)
     return Answers(**claims, now=stories[0].text if stories else None), FirstScreen(
-        results.study.end - TICK, stories, told, how_often.rate_rows(results), what_next.sequence(results)
+        results.study.end - TICK, stories, told, how_often.rate_rows(results)
     )

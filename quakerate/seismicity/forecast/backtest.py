@@ -6,30 +6,59 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import bdtr
+from scipy.special import bdtr, stdtrit
 
-from quakerate.core import Bools, Floats, Ints
+from quakerate.core import Bools, Floats, Interval, Ints
 from quakerate.errors import NotEnoughData
 from quakerate.inference.checks import check_level
 from quakerate.inference.distributions import normal_critical
 from quakerate.inference.periods import DAYS_PER_WEEK, counts_per_period, event_chance
-from quakerate.seismicity.etas.fitting import MIN_EVENTS, fit_etas
+from quakerate.seismicity.etas.fitting import MIN_EVENTS
 from quakerate.seismicity.etas.model import Parameters, Triggers
 from quakerate.seismicity.forecast.interface import ForecastModel
+from quakerate.seismicity.forecast.space_time.hindcasts import Hindcasts
+from quakerate.seismicity.forecast.space_time.places import place_gains
 from quakerate.seismicity.forecast.steady import NegativeBinomialModel, PoissonModel, ShareModel
-from quakerate.seismicity.forecast.temporal_etas import EtasModel
+from quakerate.seismicity.forecast.temporal_etas import temporal_model
+from quakerate.seismicity.space_time.model import SpaceTimeModel
 
 TRAINING_SHARE = 0.6
 MIN_WEEKS = 10
-# With fewer of either, a win may be luck.
-WEEKS_TO_LEAD = 100
-EVENTS_TO_LEAD = 100
+# Neighbouring weeks are alike, so an interval comes from the scatter between this many runs of weeks.
+BATCHES = 10
+# A smaller gain is a tie, however steady.
+LEAST_GAIN = 0.0005
 SEQUENCE_DAYS = 30
 # Smaller chances are lost in rounding. The floor applies to every forecast alike.
 LEAST_PROBABILITY = 1e-9
 _RELIABILITY_GROUPS = 6
 _LEAST_WEEKS_IN_GROUP = 20
 _BASELINES = {"share": ShareModel, "negative_binomial": NegativeBinomialModel, "poisson": PoissonModel}
+
+
+@dataclass(frozen=True)
+class Gain:
+    """How much better a model scored than another, on the same weeks or events."""
+
+    value: float
+    interval: Interval
+    verdict: Literal["better", "tie", "worse"]
+    n: int
+
+
+def paired_gain(days: Floats, gains: Floats, level: float = 0.95) -> Gain:
+    """The mean of the gains. Its interval is from batches of whole weeks, of equal length in time."""
+    weeks = days // DAYS_PER_WEEK
+    batch = ((weeks - weeks.min()) * BATCHES // (np.ptp(weeks) + 1)).astype(np.int64)
+    mean, n_batches = float(gains.mean()), np.unique(batch).size
+    margin = math.inf
+    if n_batches > 1:
+        error = math.sqrt((np.bincount(batch, gains - mean) ** 2).sum() * n_batches / (n_batches - 1))
+        margin = float(stdtrit(n_batches - 1, (1 + level) / 2)) * error / gains.size
+    interval = Interval(mean - margin, mean + margin)
+    if abs(mean) <= max(margin, LEAST_GAIN):
+        return Gain(mean, interval, "tie", gains.size)
+    return Gain(mean, interval, "better" if mean > 0 else "worse", gains.size)
 
 
 @dataclass(frozen=True)
@@ -77,6 +106,12 @@ class WeeklyForecasts:
     probability_of_range: Floats
     probability_of_observed: Floats
 
+    def brier(self) -> Floats:
+        return np.asarray((self.chance - (self.observed > 0)) ** 2)
+
+    def log_score(self) -> Floats:
+        return np.log(np.maximum(self.probability_of_observed, LEAST_PROBABILITY))
+
 
 @dataclass(frozen=True, eq=False)
 class Comparison(Scores):
@@ -87,37 +122,58 @@ class Comparison(Scores):
     sequence_start_days: float | None
     without_sequence: Scores | None
     reliability: tuple[ReliabilityGroup, ...]
-    # By the Brier score, and by the log score.
+    # In the Brier score over the share, and in the log score over the negative binomial.
+    chance_gain: Gain
+    count_gain: Gain
+    # Those two verdicts are "better".
     beats_share: bool
     beats_negative_binomial: bool
     # In training and in the test, so that no forecast of the chance could beat the share.
     every_week_had_one: bool
-    long_enough_to_lead: bool
     weeks: WeeklyForecasts = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False)
 class Backtest(Comparison):
-    model: Parameters
-    explosive: bool
+    # Its key in `brier` and `log_score`.
+    method: Literal["space_time", "etas", "generic_etas"]
+    # The frozen parameters of a temporal model.
+    model: Parameters | None
+    # In nats per event, of the weekly maps over a smoothed map of earlier events. It needs coordinates.
+    place_gain: Gain | None
 
 
 def backtest(
-    days: ArrayLike, magnitudes: ArrayLike, *, min_magnitude: float, window_days: float, level: float = 0.95
+    days: ArrayLike,
+    magnitudes: ArrayLike,
+    *,
+    min_magnitude: float,
+    window_days: float,
+    space_time: SpaceTimeModel | None = None,
+    rng: np.random.Generator | None = None,
+    level: float = 0.95,
 ) -> Backtest:
-    """Of ETAS. `days` count from the window's start. Those before it are negative, and serve as triggers."""
+    """Of the space-time model, which is fitted anew to the earlier weeks, or else of temporal ETAS.
+
+    `days` count from the window's start. Those before it are negative, and serve as triggers.
+    """
     events = Triggers.of(days, magnitudes, min_magnitude=min_magnitude)
     held_out = HeldOutWeeks(events.days, window_days=window_days, level=level)
     if (n_training := held_out.training.sum()) < MIN_EVENTS:
         raise NotEnoughData(
             f"at least {MIN_EVENTS} events in the first 60% of the window; this study has {n_training}"
         )
-    try:
-        fit = fit_etas(days, magnitudes, min_magnitude=min_magnitude, end=held_out.training_end)
-    except NotEnoughData as shortfall:
-        raise NotEnoughData(f"the first 60% of the window to give {shortfall.needs}") from shortfall
-    comparison = held_out.compare("etas", EtasModel(fit, events))
-    return Backtest(**vars(comparison), model=fit.model, explosive=fit.explosive)
+    if not space_time:
+        model = temporal_model(events, min_magnitude, start=0, end=held_out.training_end)
+        comparison = held_out.compare(model.name, model)
+        return Backtest(**vars(comparison), method=model.name, model=model.fit.model, place_gain=None)
+
+    rng, first = rng or np.random.default_rng(0), held_out.starts[0]
+    weeks = Hindcasts.refitted(space_time, held_out.days, first, rng)
+    comparison = held_out.compare("space_time", weeks)
+    when, gains = place_gains(weeks, first, held_out.starts[-1] + DAYS_PER_WEEK, rng)
+    places = paired_gain(when, gains, level) if gains.size else None
+    return Backtest(**vars(comparison), method="space_time", model=None, place_gain=places)
 
 
 class HeldOutWeeks:
@@ -152,6 +208,9 @@ class HeldOutWeeks:
             kept = (self.starts + DAYS_PER_WEEK <= busiest) | (self.starts >= calm)
             n_events = int(np.count_nonzero((later < busiest) | (later > calm)))
             without = _scores(name, forecasts, kept, whole_gain - gain(busiest, calm), n_events)
+        own, share, bursty = forecasts[name], forecasts["share"], forecasts["negative_binomial"]
+        chance = paired_gain(self.starts, share.brier() - own.brier(), self.level)
+        count = paired_gain(self.starts, own.log_score() - bursty.log_score(), self.level)
         return Comparison(
             **vars(scores),
             split_days=split,
@@ -160,10 +219,11 @@ class HeldOutWeeks:
             sequence_start_days=busiest,
             without_sequence=without,
             reliability=_reliability(forecasts[name], self.level),
-            beats_share=scores.brier[name] < scores.brier["share"],
-            beats_negative_binomial=scores.log_score[name] > scores.log_score["negative_binomial"],
+            chance_gain=chance,
+            count_gain=count,
+            beats_share=chance.verdict == "better",
+            beats_negative_binomial=count.verdict == "better",
             every_week_had_one=bool(self.training.all() and self.observed.all()),
-            long_enough_to_lead=self.observed.size >= WEEKS_TO_LEAD and n_training >= EVENTS_TO_LEAD,
             weeks=forecasts[name],
         )
 
@@ -175,7 +235,7 @@ class HeldOutWeeks:
             low, high = running.searchsorted(tails).tolist()
             high, reached = (high, running[high]) if high < running.size else (math.inf, 1)
             inside = reached - (running[low - 1] if low else 0)
-            rows.append((1 - probabilities[0], low, high, inside, probabilities[count]))
+            rows.append((min(max(1 - probabilities[0], 0), 1), low, high, inside, probabilities[count]))
         return WeeklyForecasts(self.starts, self.observed, *np.transpose(rows))
 
 
@@ -194,11 +254,8 @@ def _scores(name: str, models: dict[str, WeeklyForecasts], kept: Bools, gain: fl
         n_weeks=n_weeks,
         n_events=n_events,
         information_gain=gain / n_events if n_events else None,
-        brier={key: mean((each.chance - (each.observed > 0)) ** 2) for key, each in models.items()},
-        log_score={
-            key: mean(np.log(np.maximum(each.probability_of_observed, LEAST_PROBABILITY)))
-            for key, each in models.items()
-        },
+        brier={key: mean(each.brier()) for key, each in models.items()},
+        log_score={key: mean(each.log_score()) for key, each in models.items()},
         coverage=coverage,
         expected_coverage=expected,
         ranges_too_narrow=bool(bdtr(round(coverage * n_weeks), n_weeks, expected) < 0.01),

@@ -32,8 +32,7 @@ class Targets:
 
     magnitudes: Floats
     horizons: Floats
-    # None where there are too few events for one, and so only the threshold is asked about.
-    law: MagnitudeLaw | None
+    law: MagnitudeLaw
     level: float
 
     @property
@@ -42,8 +41,6 @@ class Targets:
 
     def shares(self, errors: Floats) -> Floats:
         """The share of events that reach each magnitude, in one row per error of b, in standard errors."""
-        if self.law is None:
-            return np.ones((errors.size, 1))
         b = np.maximum(self.law.b.value + self.law.b.standard_error * errors, 0)
         return np.exp(-self.law.rarity(self.magnitudes, b[:, None]))
 
@@ -64,14 +61,30 @@ class Prediction:
         ranges = np.dstack([np.minimum(low, chance), np.maximum(high, chance)])
         return cls(chance, ranges, counts, tuple(n_paths))
 
+    @classmethod
+    def simulated(cls, chances: ArrayLike, counts: list[Floats], level: float) -> Self:
+        """From each horizon's (chance, low, high), and its counts by magnitude and future.
+
+        A count is 0 with the rest of the chance, and otherwise as in the futures, so the two cannot disagree.
+        Horizons differ in their futures, whose noise must not make a longer one hold fewer events.
+        """
+        ordered = np.minimum.accumulate(np.maximum.accumulate(chances), axis=2)
+        tails = np.array([1 - level, 1, 1 + level]) / 2
+
+        def quantiles(drawn: Floats, chance: float) -> Floats:
+            beyond = (tails - 1 + chance) / max(chance, 1e-300)
+            some = np.ceil(drawn[drawn > 0]) if drawn.any() else np.ones(1)
+            return np.where(beyond > 0, np.quantile(some, np.clip(beyond, 0, 1), method="inverted_cdf"), 0)
+
+        ends = [list(map(quantiles, *row)) for row in zip(counts, ordered[:, 0], strict=True)]
+        rows = np.minimum.accumulate(np.maximum.accumulate(ends), axis=1)
+        return cls.of(
+            ordered, [[Count.of(*cell) for cell in row] for row in rows], (c.shape[1] for c in counts)
+        )
+
 
 class ForecastModel(Protocol):
     """A model holds its own events and is fitted to those up to some day. The backtest replays the rest."""
-
-    longest_horizon_days: float
-
-    def predict(self, targets: Targets, rng: np.random.Generator) -> Prediction:
-        """From the last day of the fit."""
 
     def weekly_probabilities(self, starts: Floats, size: int) -> Iterable[Floats]:
         """Of 0, 1, ... events in each week, from earlier events only. A row has `size` entries or more."""

@@ -1,7 +1,6 @@
-"""What comes next: each method's forecast from the end of the data, and which of them leads."""
+"""What comes next: the forecast from the end of the data, beside an ordinary period."""
 
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -12,26 +11,25 @@ from quakerate.errors import InputError, NotEnoughData
 from quakerate.inference.checks import check_level
 from quakerate.seismicity.etas.fitting import EtasFit
 from quakerate.seismicity.etas.model import Triggers
-from quakerate.seismicity.forecast.backtest import Backtest
-from quakerate.seismicity.forecast.interface import HORIZONS, Count, ForecastModel, Prediction, Targets
-from quakerate.seismicity.forecast.sequence import Trigger, far_higher, recent_trigger
-from quakerate.seismicity.forecast.steady import PoissonModel, ShareModel
-from quakerate.seismicity.forecast.temporal_etas import EtasModel
+from quakerate.seismicity.forecast.interface import HORIZONS, Count, Prediction, Targets
+from quakerate.seismicity.forecast.space_time.forecaster import Forecaster
+from quakerate.seismicity.forecast.space_time.futures import Futures
+from quakerate.seismicity.forecast.steady import LEAST_PERIODS, PoissonModel, ShareModel
+from quakerate.seismicity.forecast.temporal_etas import temporal_model
 from quakerate.seismicity.magnitudes.b_value import at_or_above
-from quakerate.seismicity.magnitudes.law import fit_magnitude_law
+from quakerate.seismicity.magnitudes.law import magnitude_law_or_usual
 from quakerate.seismicity.magnitudes.return_periods import magnitudes_above
+from quakerate.seismicity.space_time.model import SpaceTimeModel
 from quakerate.seismicity.times import as_times
 
-# No headline speaks of a year from a shorter window.
+# No headline speaks of a year from a shorter record.
 SHORTEST_YEAR_DAYS = 330
 # A forecast from less than this is marked as thin.
 LEAST_HORIZONS = 3
 LEAST_EVENTS = 10
+# A week stands out where it expects this many times an ordinary one's events.
+TIMES_ORDINARY = 2.5
 _WEEK = list(HORIZONS).index("week")
-
-Method = Literal["etas", "share", "poisson"]
-# Why ETAS leads, or why it does not.
-Reason = Literal["beats_share", "no_fit", "explosive", "no_backtest", "short_backtest", "lost_backtest"]
 
 
 @dataclass(frozen=True)
@@ -45,37 +43,33 @@ class Outlook:
     chance: float | None
     # What the errors of the parameters and of b allow.
     chance_range: Interval
-    # The central range of the number. An end is infinite where simulated cascades ran away.
     count: Count | None
-    # The window is under three horizons long, or has under ten events.
+    # The record is under three horizons long, or the study has under ten events.
     thin: bool
 
 
 @dataclass(frozen=True)
 class Forecast:
-    method: Method
-    reason: Reason
-    # The leading method, at the threshold.
+    method: Literal["space_time", "etas", "generic_etas"]
+    # What applies at the end of the data, at the threshold.
     day: Outlook
     week: Outlook
     month: Outlook
     year: Outlook
-    # A week picked at random: the share of past weeks with an event, or Poisson's chance where that leads.
-    ordinary_week_chance: float
+    # A week picked at random from the present period. None where that is under ten weeks, or has no event.
+    ordinary_method: Literal["share", "poisson"] | None
+    ordinary_week_chance: float | None
     # Recent events put the coming week far above an ordinary one.
     during_sequence: bool
-    # If so, and the leading method ignores recent events, its figures are too low.
-    understates_now: bool
-    # In a sequence: ETAS's chance where it does not lead; or, where it gives none, the event that caused it.
-    raised_week_chance: float | None
-    trigger: Trigger | None
-    # The method to quote for larger magnitudes. During a sequence, a steady one would understate them.
-    method_for_larger: Method
     spans_a_year: bool
     largest_magnitude: float
-    # By method and horizon, one outlook per magnitude. ETAS looks no further ahead than the window is long.
+    # By method and horizon, one outlook per magnitude. The steady methods describe the present period.
     tables: dict[str, dict[str, tuple[Outlook, ...]]]
-    etas_paths: dict[str, int]
+    # The futures simulated for each horizon.
+    n_paths: dict[str, int]
+    # With coordinates: the futures themselves, which every table and map reads, and their source.
+    futures: Futures | None = field(repr=False, compare=False)
+    forecaster: Forecaster | None = field(repr=False, compare=False)
 
 
 def forecast(
@@ -86,75 +80,77 @@ def forecast(
     window_days: float,
     exponential_rejected: bool,
     rng: np.random.Generator,
+    space_time: SpaceTimeModel | None = None,
     etas: EtasFit | None = None,
-    backtest: Backtest | None = None,
+    present_from: float = 0.0,
+    backtest: object = None,
     level: float = 0.95,
 ) -> Forecast:
-    """From the window's own events, and from ETAS and its backtest where the data gave them."""
+    """From the space-time model, or else from temporal ETAS, which is fitted here unless `etas` serves.
+
+    `present_from` is the day on which the underlying rate last changed. `backtest` is no longer read.
+    """
     check_level(level)
     if etas and (etas.end != window_days or etas.magnitudes.min_magnitude != min_magnitude):
         raise InputError("etas must be fitted with the same min_magnitude, and with end=window_days.")
+    if space_time and (space_time.end != window_days or space_time.min_magnitude != min_magnitude):
+        raise InputError("space_time must be fitted to the same study.")
     events = Triggers.of(days, magnitudes, min_magnitude=min_magnitude)
     times, sizes = as_times(events.days, window_days), np.round(events.excess + min_magnitude, 9)
     if not times.size:
         raise NotEnoughData("at least one event")
+    if not 0 <= present_from < window_days:
+        raise InputError(f"present_from must be a day of the window; got {present_from:g}.")
 
-    law, largest = None, float(sizes.max())
-    with suppress(NotEnoughData):
-        law = fit_magnitude_law(sizes, min_magnitude=min_magnitude)
-    asked = np.array([min_magnitude, *(magnitudes_above(min_magnitude, largest) if law else [])])
+    asked = np.array([min_magnitude, *magnitudes_above(min_magnitude, sizes.max())])
+    law = magnitude_law_or_usual(sizes, min_magnitude=min_magnitude)
     targets = Targets(asked, np.array(list(HORIZONS.values())), law, level)
-    models: dict[str, ForecastModel] = {
-        "poisson": PoissonModel(times, window_days),
-        "share": ShareModel(times, window_days),
-        **({"etas": EtasModel(etas, etas.history)} if etas else {}),
-    }
-    predictions = {
-        name: model.predict(replace(targets, horizons=reach), stream)
-        for (name, model), stream in zip(models.items(), rng.spawn(len(models)), strict=True)
-        if (reach := targets.horizons[targets.horizons <= model.longest_horizon_days]).size
-    }
-    tables = {name: _table(each, asked, sizes, window_days) for name, each in predictions.items()}
+    leading, steady = rng.spawn(2)
+    method: Literal["space_time", "etas", "generic_etas"]
+    forecaster, futures, record_days = None, None, window_days
+    if space_time:
+        forecaster, record_days = Forecaster(space_time), window_days - space_time.history.origin
+        method, futures = "space_time", forecaster.simulate(window_days, leading)
+        now = futures.predict(asked, targets.horizons, level=level)
+    else:
+        model = temporal_model(
+            etas.history if etas else events, min_magnitude, start=present_from, end=window_days, fit=etas
+        )
+        method, now = model.name, model.predict(targets, leading)
+    tables: dict[str, dict[str, tuple[Outlook, ...]]] = {method: _table(now, asked, sizes, record_days)}
 
-    reason, method, steady, responsive = _roles(etas, backtest, exponential_rejected)
-    now, ordinary = predictions.get(responsive), predictions[steady]
-    trigger, raised = recent_trigger(times, sizes, min_magnitude, window_days), False
-    if now and len(now.chance) > _WEEK:
-        trigger, raised = None, far_higher(now, ordinary, _WEEK, triggered=trigger is not None)
-    during_sequence = raised or trigger is not None
+    present, length = times[times >= present_from] - present_from, window_days - present_from
+    usual: Literal["share", "poisson"] | None = None
+    if present.size:
+        for name, kind in ("share", ShareModel), ("poisson", PoissonModel):
+            tables[name] = _table(kind(present, length).predict(targets, steady), asked, sizes, length)
+        if length >= LEAST_PERIODS * HORIZONS["week"]:
+            usual = "share" if exponential_rejected else "poisson"
+    ordinary = tables[usual]["week"][0] if usual else None
     return Forecast(
         method=method,
-        reason=reason,
         **{name: tables[method][name][0] for name in HORIZONS},
-        ordinary_week_chance=float(ordinary.chance[_WEEK, 0]),
-        during_sequence=during_sequence,
-        understates_now=during_sequence and method == steady,
-        raised_week_chance=tables[responsive]["week"][0].chance if raised and method == steady else None,
-        trigger=trigger,
-        method_for_larger=responsive if raised else method,
-        spans_a_year=window_days >= SHORTEST_YEAR_DAYS,
-        largest_magnitude=largest,
+        ordinary_method=usual,
+        ordinary_week_chance=ordinary.chance if ordinary else None,
+        during_sequence=ordinary is not None and _stands_out(tables[method]["week"][0], ordinary),
+        spans_a_year=record_days >= SHORTEST_YEAR_DAYS,
+        largest_magnitude=float(sizes.max()),
         tables=tables,
-        etas_paths=dict(zip(HORIZONS, now.n_paths if now else (), strict=False)),
+        n_paths=dict(zip(HORIZONS, now.n_paths, strict=True)),
+        futures=futures,
+        forecaster=forecaster,
     )
 
 
-def _roles(fit: EtasFit | None, test: Backtest | None, uneven: bool) -> tuple[Reason, Method, Method, Method]:
-    """The reason; the leader; the model of an ordinary week; and the model that responds to recent events."""
-    reason: Reason
-    if fit is None or fit.explosive:
-        reason = "explosive" if fit else "no_fit"
-    elif test is None or not test.long_enough_to_lead:
-        reason = "short_backtest" if test else "no_backtest"
-    elif test.beats_share:
-        return "beats_share", "etas", "share", "etas"
-    else:
-        reason = "lost_backtest"
-    steady: Method = "share" if uneven else "poisson"
-    return reason, steady, steady, "etas"
+def _stands_out(week: Outlook, ordinary: Outlook) -> bool:
+    """By the median number. Where an ordinary week's is 0, by the Poisson mean that gives the same chance."""
+    assert week.count and ordinary.count and week.chance and ordinary.chance
+    if ordinary.count.median:
+        return week.count.median > TIMES_ORDINARY * ordinary.count.median + 1
+    return bool(1 - week.chance < (1 - ordinary.chance) ** TIMES_ORDINARY)
 
 
-def _table(found: Prediction, asked: Floats, sizes: Floats, window: float) -> dict[str, tuple[Outlook, ...]]:
+def _table(found: Prediction, asked: Floats, sizes: Floats, record: float) -> dict[str, tuple[Outlook, ...]]:
     observed = [at_or_above(sizes, magnitude).size for magnitude in asked]
     return {
         name: tuple(
@@ -164,9 +160,9 @@ def _table(found: Prediction, asked: Floats, sizes: Floats, window: float) -> di
                 chance=float(found.chance[row, column]) if seen else None,
                 chance_range=Interval(*found.chance_range[row, column].tolist()),
                 count=found.counts[row][column] if seen else None,
-                thin=bool(window < LEAST_HORIZONS * HORIZONS[name]) or sizes.size < LEAST_EVENTS,
+                thin=bool(record < LEAST_HORIZONS * length) or sizes.size < LEAST_EVENTS,
             )
             for column, seen in enumerate(observed)
         )
-        for row, name in enumerate(list(HORIZONS)[: len(found.counts)])
+        for row, (name, length) in enumerate(HORIZONS.items())
     }

@@ -21,7 +21,7 @@ class NegativeBinomialModel:
     """A rate that is drawn afresh in each period. `days` count from 0; those up to `end` are fitted."""
 
     def __init__(self, days: Floats, end: float) -> None:
-        self.days, self.end, self.longest_horizon_days = days, end, math.inf
+        self.days, self.end = days, end
         self.n_events = int(np.count_nonzero(days <= end))
 
     def predict(self, targets: Targets, rng: np.random.Generator) -> Prediction:

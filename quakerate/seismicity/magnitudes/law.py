@@ -23,6 +23,8 @@ from quakerate.seismicity.magnitudes.b_value import (
 )
 from quakerate.seismicity.magnitudes.completeness import BIN_WIDTH, completeness
 
+# The prior of b, which is all that a study with few events has.
+USUAL_B, B_DEVIATION = 1.0, 0.12
 _LEAST_CAP = 8.0
 _CAP_ABOVE_LARGEST = 0.5
 # Where counts roll off, observed shares serve past the peak, and while this many events lie above.
@@ -74,6 +76,13 @@ class MagnitudeLaw:
 
 def magnitude_cap(largest: float) -> float:
     return max(_LEAST_CAP, float(largest) + _CAP_ABOVE_LARGEST)
+
+
+def magnitude_law_or_usual(magnitudes: Floats, *, min_magnitude: float) -> MagnitudeLaw:
+    with suppress(NotEnoughData):
+        return fit_magnitude_law(magnitudes, min_magnitude=min_magnitude)
+    b, cap = BValue(USUAL_B, B_DEVIATION, 0.0, 0), magnitude_cap(magnitudes.max())
+    return MagnitudeLaw(min_magnitude, min_magnitude, False, b, cap, np.array([min_magnitude]), np.zeros(1))
 
 
 def fit_magnitude_law(magnitudes: ArrayLike, *, min_magnitude: float) -> MagnitudeLaw:

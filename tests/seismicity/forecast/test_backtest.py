@@ -6,7 +6,7 @@ from scipy import stats
 
 from quakerate.errors import NotEnoughData
 from quakerate.inference.negative_binomial import NegativeBinomial, fit_negative_binomial
-from quakerate.seismicity.forecast.backtest import HeldOutWeeks, backtest
+from quakerate.seismicity.forecast.backtest import HeldOutWeeks, backtest, paired_gain
 from support.clustered import MILD, POISSON, Clustered
 from support.direct_etas import log_likelihood, with_history
 
@@ -21,7 +21,7 @@ def test_reference_study(reference):
     assert brier == pytest.approx([0.220, 0.228, 0.243], abs=5e-4)
     assert result.coverage == pytest.approx(result.expected_coverage, abs=0.02)
     assert result.log_score["etas"] > result.log_score["negative_binomial"] > result.log_score["poisson"]
-    assert result.beats_share and result.beats_negative_binomial and result.long_enough_to_lead
+    assert result.beats_share and result.beats_negative_binomial
     assert not result.every_week_had_one
 
 
@@ -134,6 +134,23 @@ def test_a_changed_rate_shows_as_ranges_that_miss(clustered, tested):
     assert result.ranges_too_narrow
 
 
+def test_a_poisson_catalog_is_a_tie():
+    catalog = POISSON.simulate(0)
+    result = backtest(catalog.days, catalog.magnitudes, min_magnitude=3.5, window_days=catalog.window_days)
+    assert (result.method, result.chance_gain.verdict, result.count_gain.verdict) == (
+        "generic_etas",
+        "tie",
+        "tie",
+    )
+
+
+def test_a_gains_interval_holds_where_neighbouring_weeks_are_alike():
+    noise = np.random.default_rng(0).standard_normal((1000, 507))
+    gains = 0.3 + sum(noise[:, lag : lag + 500] for lag in range(8))
+    held = [0.3 in paired_gain(7.0 * np.arange(500), each).interval for each in gains]
+    assert 0.925 < np.mean(held) < 0.97
+
+
 def test_a_test_period_with_no_events(clustered, tested):
     past = clustered.days < tested.split_days
     result = backtest(
@@ -147,7 +164,6 @@ def test_a_test_period_with_no_events(clustered, tested):
     [
         (MILD.simulate(0, years=0.3), "10 whole weeks"),
         (MILD.simulate(0, years=0.7), "50 events in the first 60%"),
-        (POISSON.simulate(0), "first 60% .* no better than a steady rate"),
     ],
 )
 def test_says_what_it_needs(catalog, message):

@@ -1,4 +1,4 @@
-"""The test of ETAS's forecasts on weeks that its fit never saw."""
+"""The test of the forecasts on weeks that its fit never saw."""
 
 import numpy as np
 

@@ -17,14 +17,14 @@ from quakerate.core import Bools, Floats, Ints
 from quakerate.seismicity.forecast.interface import HORIZONS
 from quakerate.seismicity.forecast.space_time.cascades import UNIFORM, Paths, Roots, grow, single_kernels
 from quakerate.seismicity.forecast.space_time.futures import Futures
-from quakerate.seismicity.forecast.space_time.ledger import WEEKLY_SHAPE, Ledger
+from quakerate.seismicity.forecast.space_time.ledger import Ledger
 from quakerate.seismicity.forecast.space_time.sizes import Sizes
 from quakerate.seismicity.forecast.space_time.sources import Sources
 from quakerate.seismicity.space_time.history import Singles
 from quakerate.seismicity.space_time.kernels import BACKGROUND, Kernels
 from quakerate.seismicity.space_time.model import SpaceTimeModel
 from quakerate.seismicity.space_time.pairs import thin
-from quakerate.seismicity.space_time.productivity import PRIOR_SHAPE, RUNNING_DAYS, sequence_productivity
+from quakerate.seismicity.space_time.productivity import RUNNING_DAYS, sequence_productivity
 
 PARAMETER_DRAWS = 32
 MOST_PATHS = 8000
@@ -35,6 +35,7 @@ RUNAWAY_FACTOR = 20
 _RUNAWAY_ALLOWANCE = 2000
 # The roots to simulate for each horizon.
 ROOTS = 16_000
+_MOST_ROOTS = 800_000
 _SOURCES_PER_DRAW = 400
 # Groups of kernels that share a factor on their productivity. The running sequences follow.
 _OLD, _RECENT, _SEQUENCES = 0, 1, 2
@@ -81,7 +82,10 @@ class Forecaster:
         `roots` sets the work for each horizon. `n_paths` instead fixes the number of futures for all.
         """
         model, edges = self.model, np.append(0.0, horizons)
-        n = model.history.count_before(day)
+        n, sizes = (
+            model.history.count_before(day),
+            self.sizes.with_share(self.ledger.share[self.ledger.rows(day)]),
+        )
         kernels, age = self.kernels.take(slice(n)), (day - model.history.days[:n]).astype(np.float32)
         group, shape, mean = self._groups(day, age)
         # The uniform rate is one more cell, after those of the kernels.
@@ -98,6 +102,10 @@ class Forecaster:
         reach = np.full(usual.size, n_paths) if n_paths else np.clip(roots / usual, fewest, MOST_PATHS)
         reach = reach.astype(np.int64)
 
+        most = np.inf if n_paths else min(_MOST_ROOTS, 2 * roots + 200 * n)
+        shares = np.minimum(most / (reach * (expected @ mean)), 1)
+        sampled = np.cumsum(shares * (expected @ mean)) / usual
+
         factors = mean * rng.gamma(shape, 1 / shape, (reach[0], shape.size))
         errors = self._errors(age, group[:-1], cells, spans, shape.size, rng)
         parts, strength = [], np.zeros((usual.size, reach[0]))
@@ -106,9 +114,11 @@ class Forecaster:
             rates = expected[stage] * factors[path] * errors[stage, path % PARAMETER_DRAWS]
             strength[stage, path] = rates.sum(axis=1)
             # A week's own scatter averages out over longer spans.
-            weeks = WEEKLY_SHAPE * max((end - first) / HORIZONS["week"], 1)
+            weeks = self.ledger.weekly_shape * max((end - first) / HORIZONS["week"], 1)
             rates[:, _OLD] *= rng.gamma(weeks, 1 / weeks, path.size)
-            path, chosen = np.divmod(np.repeat(np.arange(rates.size), rng.poisson(rates).ravel()), shape.size)
+            path, chosen = np.divmod(
+                np.repeat(np.arange(rates.size), rng.poisson(shares[stage] * rates).ravel()), shape.size
+            )
             running = np.append(0, np.cumsum(cells[stage][order]))
             low, high = running[np.append(0, last)[chosen]], running[last[chosen]]
             cell = order[
@@ -121,9 +131,9 @@ class Forecaster:
         born = Roots(*map(np.concatenate, zip(*parts, strict=True)))
 
         stage_of = (np.arange(reach[0])[:, None] < reach).sum(axis=1) - 1
-        room = RUNAWAY_FACTOR * usual[stage_of] + _RUNAWAY_ALLOWANCE
-        paths = Paths(day + edges[1:][stage_of], self.sizes.draw_b(reach[0], rng), room)
-        events = grow(model, kernels, self.sizes, born, paths, rng)
+        room = RUNAWAY_FACTOR * (sampled * usual)[stage_of] + _RUNAWAY_ALLOWANCE
+        paths = Paths(day + edges[1:][stage_of], sizes.draw_b(reach[0], rng), room)
+        events = grow(model, kernels, sizes, born, paths, rng)
         return Futures(
             day=day,
             path=born.path[events.root],
@@ -136,9 +146,10 @@ class Forecaster:
             horizon=edges[1:][stage_of],
             b=paths.b,
             cut_short=paths.room < 0,
-            sizes=self.sizes,
+            sizes=sizes,
             horizons=edges[1:],
             strength=np.cumsum(strength, axis=0),
+            sampled=sampled,
             sources=Sources.of(model, kernels, day, mean[group], born, events),
         )
 
@@ -148,7 +159,7 @@ class Forecaster:
         group = np.tile(np.where(age < RUNNING_DAYS, _RECENT, _OLD), (UNIFORM, 1))
         group[:, learned.members] = _SEQUENCES + learned.sequence
         group[BACKGROUND] = _OLD
-        shape = np.append([self.ledger.shape[row], PRIOR_SHAPE], learned.shape)
+        shape = np.append([self.ledger.shape[row], self.ledger.weekly_shape], learned.shape)
         return group, shape, np.append([self.ledger.level[row], 1], learned.shape / learned.rate)
 
     def _errors(

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from quakerate.core import Bools, Floats, Ints
-from quakerate.seismicity.forecast.interface import HORIZONS, Count, Prediction
+from quakerate.seismicity.forecast.interface import HORIZONS, Prediction
 from quakerate.seismicity.forecast.space_time.sizes import Sizes
 from quakerate.seismicity.forecast.space_time.sources import Sources
 from quakerate.seismicity.space_time.history import Singles, on_globe
@@ -37,6 +37,8 @@ class Futures:
     # For each of these horizons and each future that reaches it, the roots that its parameters expect.
     horizons: Floats
     strength: Floats
+    # The share of each horizon's events that was simulated: 1, unless they are far too many.
+    sampled: Floats
     sources: Sources
 
     def n_paths(self, horizon: float) -> int:
@@ -63,28 +65,23 @@ class Futures:
         sizes, spans = np.atleast_1d(magnitudes), np.atleast_1d(horizons)
         rows = np.flatnonzero((self.in_region if where is None else where) & (self.days <= spans[-1]))
         rows = rows[np.argsort(self.path[rows] + self.days[rows] / (2 * spans[-1]))]
-        tails = np.array([1 - level, 1, 1 + level]) / 2
-        chances, drawn, doubts = np.empty((spans.size, sizes.size)), [], []
-        for row, horizon in enumerate(spans):
-            n_paths = self.n_paths(horizon)
+        chances, drawn = [], []
+        for horizon in spans:
+            n_paths, stage = self.n_paths(horizon), np.searchsorted(self.horizons, horizon)
             kept = rows[(self.days[rows] <= horizon) & (self.path[rows] < n_paths)]
             shares = self.sizes.share(sizes[:, None], self.b[:n_paths])
-            chances[row], counts = _chances(self.path[kept], self.magnitudes[kept], sizes, shares)
-            drawn.append(counts)
-            rates = shares * self.strength[np.searchsorted(self.horizons, horizon), :n_paths]
-            doubts.append(np.quantile(rates / rates.mean(axis=1, keepdims=True), tails[::2], axis=1))
-        # Longer horizons have fewer futures, and so a little noise of their own.
-        chances = np.minimum.accumulate(np.maximum.accumulate(chances), axis=1)
-        ends = np.array(
-            [
-                [self._quantiles(*cell, tails) for cell in zip(*row, strict=True)]
-                for row in zip(drawn, chances, strict=True)
-            ]
-        )
-        ends = np.minimum.accumulate(np.maximum.accumulate(ends), axis=1)
-        low, high = np.moveaxis(1 - (1 - chances[:, None]) ** np.array(doubts), 1, 0)
-        counted = [[Count.of(*cell) for cell in row] for row in ends]
-        return Prediction.of(np.stack([chances, low, high], axis=1), counted, map(self.n_paths, spans))
+            chance, counts = _chances(self.path[kept], self.magnitudes[kept], sizes, shares)
+            rates = shares * self.strength[stage, :n_paths]
+            doubt = np.quantile(
+                rates / rates.mean(axis=1, keepdims=True), [0.5 - level / 2, 0.5 + level / 2], 1
+            )
+            chances.append(
+                1 - (1 - chance) ** (np.vstack([np.ones(sizes.size), doubt]) / self.sampled[stage])
+            )
+            # A future that was cut short is unlimited only where its runaway shows in the count.
+            swollen = counts > _RUNAWAY_SHOWS * (np.median(counts, axis=1, keepdims=True) + 1)
+            drawn.append(np.where(self.cut_short[:n_paths] & swollen, np.inf, counts / self.sampled[stage]))
+        return Prediction.simulated(chances, drawn, level)
 
     def expected_map(
         self,
@@ -101,14 +98,6 @@ class Futures:
         """
         share = self.sizes.share(magnitude, self.b).mean()
         return np.asarray(share * self.sources.on_grid(longitude_edges, latitude_edges, horizon))
-
-    def _quantiles(self, counts: Ints, chance: float, tails: Floats) -> Floats:
-        """Of the law that gives 0 the rest of `chance`, and other counts their shares in the futures."""
-        # A future that was cut short is unlimited only where its runaway shows in the count.
-        ran_away = self.cut_short[: counts.size] & (counts > _RUNAWAY_SHOWS * (np.median(counts) + 1))
-        values = np.where(ran_away, np.inf, counts)[counts > 0] if counts.any() else np.ones(1)
-        beyond = (tails - 1 + chance) / max(chance, 1e-300)
-        return np.where(beyond > 0, np.quantile(values, np.clip(beyond, 0, 1), method="inverted_cdf"), 0)
 
 
 def _chances(path: Ints, sizes: Floats, magnitudes: Floats, shares: Floats) -> tuple[Floats, Ints]:

@@ -12,18 +12,21 @@ import numpy as np
 
 from quakerate.core import Bools, Floats, Ints
 from quakerate.inference.periods import DAYS_PER_WEEK
+from quakerate.seismicity.magnitudes.b_value import TOLERANCE
 from quakerate.seismicity.space_time.history import Singles
 from quakerate.seismicity.space_time.kernels import Kernels
 from quakerate.seismicity.space_time.model import SpaceTimeModel
 
 RECENT_WEEKS = 4
 HALF_LIFE_WEEKS = 52
-# The shape of the level's Gamma prior, and of its scatter from one week to the next.
+# The shape of the level's Gamma prior, and of each square degree's scatter from one week to the next.
 LEVEL_SHAPE = 3.0
-WEEKLY_SHAPE = 15.0
+PATCH_SHAPE = 2.0
 # The relative variance of what the model expects of a week's recent events.
 _MISFIT = 0.25
 _NODE_RATIO = 2.5
+# The fit's share at the threshold counts as this many events there.
+_SHARE_EVENTS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,10 @@ class Ledger:
     # The level's Gamma law at the week's start, from earlier weeks alone.
     level: Floats
     shape: Floats
+    # Of the region's scatter about the level, in which its patches partly cancel.
+    weekly_shape: float
+    # Of events from the floor up, the share that has lately reached the threshold. It moves with the network.
+    share: Floats
 
     @classmethod
     def of(
@@ -51,7 +58,7 @@ class Ledger:
         n_weeks = max(int(end // DAYS_PER_WEEK) - first_week, row.max(initial=0)) + 1
         left = (DAYS_PER_WEEK - history.days % DAYS_PER_WEEK).astype(np.float32)
 
-        def by_week(values: Floats, lag: int = 0) -> Floats:
+        def by_week(values: Floats | Bools, lag: int = 0) -> Floats:
             return np.bincount(row + lag, values, n_weeks)[:n_weeks].astype(np.float64)
 
         edges = [np.zeros_like(left), *(left + week * lag for lag in range(RECENT_WEEKS + 1))]
@@ -67,19 +74,31 @@ class Ledger:
             spread = np.interp(np.log(lags), np.log(nodes), peak) * node / lags * (lags > RECENT_WEEKS)
             old += np.maximum(_from_earlier(by_week(counts), spread), 0)
 
+        fitted = np.flatnonzero(in_region[: history.count_before(model.end)])
+        crowds = np.bincount(patches(history.longitude[fitted], history.latitude[fitted]))
+        weekly_shape = PATCH_SHAPE * max(fitted.size**2 / (float(crowds @ crowds) + 1), 1)
+
         # Each week is weighted by its precision, so that one great sequence cannot set the level.
-        weight = old / (old + new + old**2 / WEEKLY_SHAPE + _MISFIT * new**2)
+        weight = old / (old + new + old**2 / weekly_shape + _MISFIT * new**2)
         weight[0] = 0
         fading = 0.5 ** (lags / HALF_LIFE_WEEKS)
-        seen = LEVEL_SHAPE + np.maximum(
-            _from_earlier(weight * (by_week(in_region.astype(np.float64)) - new), fading), 0
-        )
+        seen = LEVEL_SHAPE + np.maximum(_from_earlier(weight * (by_week(in_region) - new), fading), 0)
         level = seen / (LEVEL_SHAPE + _from_earlier(weight * old, fading))
-        return cls(first_week, old, near[1:], row, level, seen)
+        large = in_region & (history.magnitudes >= model.min_magnitude - TOLERANCE)
+        # Networks miss small events in a burst, so no week counts for more than an ordinary one.
+        ordinary = np.minimum((old + 1) / (new + 1e-9), 1)
+        some, every = (_from_earlier(ordinary * by_week(each), fading) for each in (large, in_region))
+        share = np.minimum((some + _SHARE_EVENTS) / (every + _SHARE_EVENTS / model.share), 1)
+        return cls(first_week, old, near[1:], row, level, seen, weekly_shape, share)
 
     def rows(self, days: Floats | float) -> Ints:
         weeks = (np.asarray(days) // DAYS_PER_WEEK).astype(np.int64)
         return np.asarray(np.clip(weeks - self.first_week, 0, self.old.size - 1))
+
+
+def patches(longitude: Floats, latitude: Floats) -> Ints:
+    """A number for each square degree."""
+    return np.asarray((np.floor(longitude % 360) * 181 + np.floor(latitude + 90)).astype(np.int64))
 
 
 def _from_earlier(values: Floats, by_lag: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -10,11 +10,9 @@ from numpy.typing import ArrayLike
 
 from quakerate.core import Floats
 from quakerate.errors import NotEnoughData
-from quakerate.seismicity.magnitudes.law import fit_magnitude_law, magnitude_cap
+from quakerate.seismicity.magnitudes.law import B_DEVIATION, USUAL_B, fit_magnitude_law, magnitude_cap
 from quakerate.seismicity.space_time.model import SpaceTimeModel
 
-# The normal prior of b, which is all that a study with few events has.
-USUAL_B, B_DEVIATION = 1.0, 0.12
 _LARGEST_KNOWN = 9.5
 
 
@@ -25,6 +23,7 @@ class Sizes:
     An event's rarity is -log of the share of events at least as large, so rarities are standard exponential.
     """
 
+    threshold: float
     knot_magnitudes: Floats
     knot_rarities: Floats
     b: float
@@ -50,7 +49,16 @@ class Sizes:
             b = precision / (B_DEVIATION**-2 / USUAL_B + law.b.n / law.b.value)
         if history.floor < threshold:
             knots, rarities = np.append(history.floor, knots), np.append(0, rarities - math.log(model.share))
-        return cls(knots, rarities, b, b / math.sqrt(precision), width, magnitude_cap(seen.max(initial=0)))
+        return cls(
+            threshold, knots, rarities, b, b / math.sqrt(precision), width, magnitude_cap(seen.max(initial=0))
+        )
+
+    def with_share(self, share: ArrayLike) -> Self:
+        """With this share of events reaching the threshold."""
+        if self.knot_magnitudes[0] >= self.threshold:
+            return self
+        above = self.knot_rarities[1:] - self.knot_rarities[1] - np.log(share)
+        return replace(self, knot_rarities=np.append(0, above))
 
     def share(self, magnitude: ArrayLike, b: ArrayLike) -> Floats:
         """Of events from the floor up, those at or above `magnitude`. Arguments broadcast."""
