@@ -12,12 +12,20 @@ from quakerate.seismicity.gaps.exponential_check import check_exponential
 from quakerate.seismicity.rate.window_rate import window_rate
 from support.clustered import MILD, POISSON, SEVERE, STRONG, YEAR, Clustered
 
+# Further catalogs for the ideal width, whose tails need more than the coverage does.
+IDEAL_DRAWS = 500
+
 
 def etas(model, years=25):
     def draw(rng):
-        return model.simulate(rng, years=years).days, years * YEAR, model.true_rate
+        catalog = model.simulate(rng, years=years)
+        return catalog.days, catalog.magnitudes, years * YEAR, model.true_rate
 
     return draw
+
+
+def unrelated_magnitudes(rng, size):
+    return 3.5 + rng.exponential(1 / np.log(10), size)
 
 
 def swarms(rng, *, yearly=2, size=20, fading_days=60, years=25):
@@ -25,7 +33,8 @@ def swarms(rng, *, yearly=2, size=20, fading_days=60, years=25):
     starts = rng.uniform(-5 * YEAR, years * YEAR, rng.poisson(yearly * (years + 5)))
     days = np.repeat(starts, rng.geometric(1 / size, starts.size))
     days += rng.exponential(fading_days, days.size)
-    return days[(days >= 0) & (days < years * YEAR)], years * YEAR, yearly * size / YEAR
+    days = days[(days >= 0) & (days < years * YEAR)]
+    return days, unrelated_magnitudes(rng, days.size), years * YEAR, yearly * size / YEAR
 
 
 def wandering(rng, *, spread, memory, yearly=100, years=25):
@@ -34,7 +43,12 @@ def wandering(rng, *, spread, memory, yearly=100, years=25):
     for _ in range(years - 1):
         logs.append(memory * logs[-1] + np.sqrt(1 - memory**2) * rng.normal())
     year = np.repeat(np.arange(years), rng.poisson(yearly * np.exp(spread * np.array(logs) - spread**2 / 2)))
-    return (year + rng.random(year.size)) * YEAR, years * YEAR, yearly / YEAR
+    return (
+        (year + rng.random(year.size)) * YEAR,
+        unrelated_magnitudes(rng, year.size),
+        years * YEAR,
+        yearly / YEAR,
+    )
 
 
 # Each row is a simulator and a confidence level. The method was chosen on all but the "held-out" settings,
@@ -53,6 +67,10 @@ STUDIES = {
         "n 0.6, α 2.1, μ 0.002": (etas(replace(SEVERE, mu=0.002)), 0.95),
         "n 0.6, α 2.1, 5 years": (etas(SEVERE, 5), 0.95),
         "n 0.6, α 2.1, 1 year": (etas(SEVERE, 1), 0.95),
+        "n 0.5, α 1.5, 8 years": (etas(MILD, 8), 0.95),
+        "n 0.3, α 1.0, μ 0.02": (etas(Clustered(0.3, 1.0, mu=0.02)), 0.95),
+        "n 0.6, α 2.1, range 5, μ 0.3": (etas(replace(SEVERE, magnitude_range=5, mu=0.3)), 0.95),
+        "n 0.6, α 2.1, range 5, 10 years": (etas(replace(SEVERE, magnitude_range=5), 10), 0.95),
     },
     "hard-etas": {
         "n 0.55, α 2.0, b 1.1, c 0.0015, p 1.08": (
@@ -104,35 +122,30 @@ STUDIES = {
 }
 
 
-def studentized_bootstrap(counts, block_days, level, rng):
-    draws = rng.choice(counts, (999, counts.size))
-    pivots = (draws.mean(axis=1) - counts.mean()) / np.maximum(draws.std(axis=1), 1e-9)
-    limits = counts.mean() - np.quantile(pivots, [(1 + level) / 2, (1 - level) / 2]) * counts.std()
-    return np.maximum(limits, 0) / block_days
-
-
 def coverage_row(name, draw, level, n_catalogs):
     rng = np.random.default_rng(zlib.crc32(name.encode()))
     rows = []
     while len(rows) < n_catalogs:
-        days, window_days, truth = draw(rng)
+        days, magnitudes, window_days, truth = draw(rng)
         if days.size < 2:
             continue
-        result = window_rate(days, window_days=window_days, level=level, rng=rng)
-        bootstrap = studentized_bootstrap(result.block_counts, result.block_days, level, rng)
-        ours, poisson = result.interval, result.poisson
-        rates = np.array([ours.low, ours.high, *bootstrap, poisson.low, poisson.high, truth])
-        rows.append([days.size, *(rates / result.rate)])
+        report, alone = (
+            window_rate(days, window_days=window_days, rng=rng, magnitudes=each, level=level)
+            for each in (magnitudes, None)
+        )
+        ends = [(each.low, each.high) for each in (report.interval, alone.interval, report.poisson)]
+        rows.append([days.size, *(np.append(ends, truth) / report.rate)])
     size, *limits, truth = np.array(rows).T
     low, high = np.array(limits[::2]), np.array(limits[1::2])
-    covered, width = ((low <= truth) & (truth <= high)).mean(axis=1), high - low
+    covered = ((low <= truth) & (truth <= high)).mean(axis=1)
     # The interval of one who knew the model: quantiles of the truth over the estimate.
-    ideal = np.diff(np.quantile(truth, [(1 - level) / 2, (1 + level) / 2]))[0]
+    more = (draw(rng) for _ in range(IDEAL_DRAWS))
+    ratios = [rate * window_days / days.size for days, _, window_days, rate in more if days.size > 1]
+    ideal = np.diff(np.quantile([*truth, *ratios], [(1 - level) / 2, (1 + level) / 2]))[0]
+    width = np.median(high - low, axis=1) / ideal
     cells = (
-        f"{np.median(size):,.0f} | {covered[0]:.3f}"
-        f" | {np.mean(truth < low[0]):.3f}, {np.mean(truth > high[0]):.3f}"
-        f" | {np.median(width[0]):.2f} | {ideal:.2f} | {np.mean(width[0] / width[2]):.2f}"
-        f" | {covered[1]:.2f} | {np.median(width[1]):.2f} | {covered[2]:.2f}"
+        f"{np.median(size):,.0f} | {ideal:.2f} | {covered[0]:.3f} | {width[0]:.2f}"
+        f" | {covered[1]:.3f} | {width[1]:.2f} | {covered[2]:.2f}"
     )
     return f"| {name} | {cells} |"
 
@@ -158,10 +171,7 @@ def main():
             share = false_alarms(n_events, float(chosen.study == "verdict-days"), chosen.catalogs)
             print(f"{n_events:,} events: rejected {share:.3f}", flush=True)
         return
-    print(
-        "| Catalogs | Events | Coverage | Truth below, above | Width | Ideal width | × exact "
-        "| Bootstrap coverage | Bootstrap width | Exact coverage |"
-    )
+    print("| Catalogs | Events | Ideal width | Coverage | × ideal | Times alone | × ideal | Exact |")
     for name, (draw, level) in STUDIES[chosen.study].items():
         print(coverage_row(name, draw, level, chosen.catalogs), flush=True)
 

@@ -1,14 +1,14 @@
 """False alarms and power on simulated catalogs: rate change and nearest-neighbour groups."""
 
 import argparse
+from dataclasses import replace
 
 import harness  # noqa: F401 - puts the tests' simulators on the path
 import numpy as np
 
 from quakerate.errors import NotEnoughData
 from quakerate.seismicity.declustering.nearest_neighbour import nearest_neighbour_clusters
-from quakerate.seismicity.rate.verdict import judge_rate_change
-from support.samples import poisson_days
+from support.clustered import YEAR
 from support.space_time import SpaceTime
 
 STATIONARY = {
@@ -43,35 +43,56 @@ def has_two_groups(catalog):
         return False
 
 
+def alarms(catalog, rng):
+    """A change named at any time, and a verdict on the last year: with coordinates, and without."""
+    found = (catalog.rate_change(rng, located=located) for located in (True, False))
+    return [alarm for each in found for alarm in (len(each.periods) > 1, each.verdict in ("higher", "lower"))]
+
+
 def stationary(rng, catalogs):
-    print("| Catalog | Verdict | Mainshock test alone | Date named | Earlier shift | Two groups of links |")
+    print("| Catalog | Change named | Verdict | The same without coordinates | | Two groups of links |")
     for name, setting in STATIONARY.items():
-        outcomes = []
-        for _ in range(catalogs):
-            catalog = setting.locate(rng)
-            result = catalog.rate_change(rng)
-            alarms = [verdict in ("higher", "lower") for verdict in (result.verdict, result.recent.verdict)]
-            named = result.change_point.change is not None
-            outcomes.append([*alarms, named, result.earlier_shift, has_two_groups(catalog)])
-        row(name, outcomes)
+        drawn = (setting.locate(rng) for _ in range(catalogs))
+        row(name, [[*alarms(catalog, rng), has_two_groups(catalog)] for catalog in drawn])
+
+
+def held_out(rng, catalogs):
+    print("| Catalog | Change named | Verdict | The same without coordinates | |")
+    for name, (setting, years) in HELD_OUT.items():
+        row(name, [alarms(setting.locate(rng, years=years), rng) for _ in range(catalogs)])
 
 
 def power(rng, catalogs):
-    def found(rate, factor):
-        earlier = poisson_days(rng, rate=rate, window_days=24 * 365)
-        days = np.append(earlier, 24 * 365 + poisson_days(rng, rate=rate * factor, window_days=365))
-        verdict = judge_rate_change(days, days, window_days=25 * 365, rng=rng).verdict
-        return verdict == ("higher" if factor > 1 else "lower")
+    def judged(setting, factor, start, end):
+        def share(years):
+            return np.where((start <= years) & (years < end), 1, 1 / factor)
 
-    print("| Mainshocks a year | Last year × 0.5 | × 1.5 | × 2 |")
-    for yearly in (5, 36):
-        row(yearly, [[found(yearly / 365, factor) for factor in (0.5, 1.5, 2)] for _ in range(catalogs)])
+        return replace(setting, mu=setting.mu * factor).locate(rng, background=share).rate_change(rng)
+
+    def finds(setting, factor, start, end=25):
+        """Each true change, the right way and within two years."""
+        periods = judged(setting, factor, start, end).periods
+        return all(
+            any(each.change == way and abs(each.start_days / YEAR - year) < 2 for each in periods)
+            for year, way in ((start, "rose"), (end, "fell"))
+            if year < 25
+        )
+
+    print("| Catalog | × 1.5 from year 15 | × 2 from year 15 | × 3 in years 10 to 13 | × 2 in the last |")
+    for name in ("Poisson, sparse, 800 km", "Branching 0.5, α 1.5, 800 km", "Branching 0.6, α 2.1, 800 km"):
+        setting = STATIONARY[name]
+        changes = (1.5, 15), (2, 15), (3, 10, 13)
+        outcomes = [
+            [*(finds(setting, *each) for each in changes), judged(setting, 2, 24, 25).verdict == "higher"]
+            for _ in range(catalogs)
+        ]
+        row(name, outcomes)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--catalogs", type=int, default=600)
+    studies = {"stationary": stationary, "held-out": held_out, "power": power}
+    parser.add_argument("study", choices=studies)
+    parser.add_argument("--catalogs", type=int, default=200)
     options = parser.parse_args()
-    for study in (stationary, power):
-        study(np.random.default_rng(1), options.catalogs)
-        print()
+    studies[options.study](np.random.default_rng(1), options.catalogs)

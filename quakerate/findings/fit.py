@@ -31,14 +31,27 @@ def check_fit(sample: Sample) -> FitCheck:
 
 
 def measure_rate(sample: Sample, fit: FitCheck | Unavailable) -> WindowRate:
-    return rate_of(sample.days, sample, fit, "rate")
+    return rate_of(sample.days, sample, fit, "rate", magnitudes=triggering_magnitudes(sample))
 
 
-def rate_of(days: Floats, sample: Sample, fit: FitCheck | Unavailable, stream: str) -> WindowRate:
+def triggering_magnitudes(sample: Sample) -> Floats | None:
+    """None where the order of events is unknown, which hides that large ones trigger more."""
+    return sample.magnitudes if sample.order_known else None
+
+
+def rate_of(
+    days: Floats,
+    sample: Sample,
+    fit: FitCheck | Unavailable,
+    stream: str,
+    *,
+    magnitudes: Floats | None = None,
+) -> WindowRate:
     """Of some of the sample's events, given their check. Unchecked events are taken to cluster."""
     return window_rate(
         days,
         window_days=sample.window_days,
+        magnitudes=magnitudes,
         level=sample.level,
         rng=sample.rng(stream),
         check=if_available(fit),

@@ -6,6 +6,7 @@ from datetime import datetime
 from quakerate.core import Floats, Interval
 from quakerate.errors import NotEnoughData
 from quakerate.findings.declustering import Mainshocks
+from quakerate.findings.fit import triggering_magnitudes
 from quakerate.findings.unavailable import Unavailable
 from quakerate.inference.periods import poisson_interval
 from quakerate.sample.model import Sample
@@ -67,7 +68,7 @@ def judge_change(sample: Sample, mainshocks: Mainshocks | Unavailable) -> DatedR
     if since := found.periods[-1].start_days:
         dated = replace(
             dated,
-            present=_rate_since(since, sample.days, sample),
+            present=_rate_since(since, sample.days, sample, triggering_magnitudes(sample)),
             present_mainshocks=None if mainshock_days is None else _rate_since(since, mainshock_days, sample),
         )
     return dated
@@ -79,11 +80,17 @@ def _dated(period: SteadyPeriod, sample: Sample) -> DatedPeriod:
     return DatedPeriod(**vars(period), start=sample.time_at(period.start_days), end=end)
 
 
-def _rate_since(since: float, days: Floats, sample: Sample) -> PresentRate:
+def _rate_since(since: float, days: Floats, sample: Sample, magnitudes: Floats | None = None) -> PresentRate:
     days, span = days[days >= since] - since, sample.window_days - since
     if days.size < 2:
         return PresentRate(
             days.size / span, poisson_interval(days.size, exposure_days=span, level=sample.level)
         )
-    found = window_rate(days, window_days=span, level=sample.level, rng=sample.rng("present rate"))
+    found = window_rate(
+        days,
+        window_days=span,
+        magnitudes=None if magnitudes is None else magnitudes[-days.size :],
+        level=sample.level,
+        rng=sample.rng("present rate"),
+    )
     return PresentRate(found.rate, found.interval, found.widened, found.dominated)

@@ -104,6 +104,7 @@ _SPECIAL: Mapping[str, Getters] = {
     "completeness": _ALL_MAGNITUDES,
     "compare_gap_laws": {"gaps": fit.spread_gaps},
     "lindley_paradox": {"null_rate": lambda sample: sample.null_rate},
+    "window_rate": {"magnitudes": fit.triggering_magnitudes},
     "judge_rate_change": {
         "mainshock_days": _mainshock_days_if_located,
         "all_days": _TRIGGERS["days"],

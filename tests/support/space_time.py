@@ -25,12 +25,11 @@ class Located:
     def declustered(self, method):
         return method(self.days, self.magnitudes, longitude=self.longitude, latitude=self.latitude)
 
-    def rate_change(self, rng):
+    def rate_change(self, rng, *, located=True):
         """The report's verdict: decluster with the history, cut to the window, then judge."""
-        inside = self.days >= 0
-        mainshock = self.declustered(gardner_knopoff) == np.arange(self.days.size)
+        mainshock = located and self.declustered(gardner_knopoff) == np.arange(self.days.size)
         return judge_rate_change(
-            self.days[inside & mainshock],
+            self.days[(self.days >= 0) & mainshock] if located else None,
             self.days,
             magnitudes=self.magnitudes,
             window_days=self.window_days,
@@ -46,12 +45,16 @@ class SpaceTime(Clustered):
     side_km: float = 800.0
     spread_km: float = 0.5
 
-    def locate(self, rng, *, years=25.0):
+    def locate(self, rng, *, years=25.0, background=None):
+        """`background` gives, from the time in years, the share of `mu` that applies then."""
         rng = np.random.default_rng(rng)
         start, end = -self.cut_days - 5 * YEAR, years * YEAR
         count = rng.poisson(self.mu * (end - start))
         # Positions are complex numbers, in km.
         times, places = rng.uniform(start, end, count), rng.uniform(0, self.side_km, (count, 2)) @ [1, 1j]
+        if background:
+            stays = rng.random(count) < background(times / YEAR)
+            times, places = times[stays], places[stays]
         generations = []
         while times.size or not generations:
             excess = self._excess_magnitudes(rng, times.size)
@@ -71,4 +74,6 @@ class SpaceTime(Clustered):
         kept = np.argsort(times)[np.count_nonzero(times < -5 * YEAR) :]
         degrees = places[kept] / KM_PER_DEGREE
         magnitudes = self.min_magnitude + excess[kept]
-        return Located(times[kept], magnitudes, degrees.real, degrees.imag, background[kept], end)
+        return Located(
+            times[kept], magnitudes, degrees.real, degrees.imag.clip(-90, 90), background[kept], end
+        )

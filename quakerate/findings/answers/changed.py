@@ -9,6 +9,7 @@ from quakerate.findings.answers.how_often import Paces
 from quakerate.findings.answers.told import CANNOT_TELL, Told, month, place
 from quakerate.findings.magnitudes import TICK
 from quakerate.findings.rate_change import DatedPeriod
+from quakerate.findings.this_year import ThisYear
 from quakerate.findings.wiring import Results
 from quakerate.seismicity.rate.recent import RECENT_DAYS
 
@@ -25,6 +26,12 @@ def changed(r: Results) -> Told:
         return Told(claim, " ".join(_about_the_periods(r)), "rate_change-periods", "The periods", bold)
 
     year = f"year to {say.date(r.study.end - TICK, r.study.timezone)}"
+    details = " ".join(_about_the_last_year(r))
+    if change.verdict == "no_change" and (standing := _standing_out(r)):
+        bold, end = standing
+        size = f"{say.magnitude(r.study.min_magnitude)}+"
+        claim = f"The number of separate {size} sequences in {place(r)} in the {year} was {bold}{end}."
+        return Told(claim, details, "this_year", "The ranking", bold)
     if change.verdict == "cannot_tell":
         bold = CANNOT_TELL.removesuffix(".")
         claim = f"{bold} whether the rate of {events} has changed."
@@ -35,7 +42,18 @@ def changed(r: Results) -> Told:
         bold = f"{'busier' if change.verdict == 'higher' else 'quieter'} than usual"
         claim = f"The {year} was {bold} for {events}, aftershocks aside."
     target = "rate_change" if change.needs else "rate_change-recent"
-    return Told(claim, " ".join(_about_the_last_year(r)), target, "The comparison", bold)
+    return Told(claim, details, target, "The comparison", bold)
+
+
+def _standing_out(r: Results) -> tuple[str, str] | None:
+    """The year's rank and what to make of it, where "no sign of a change" would belie it."""
+    stretch = r.this_year.twelve_months if isinstance(r.this_year, ThisYear) else None
+    if not stretch or not (rank := stretch.sequences) or not stretch.surprise:
+        return None
+    if stretch.surprise.side == "ordinary" and not rank.count >= rank.highest > rank.median:
+        return None
+    chance = "" if stretch.surprise.beyond_chance else ", which may still be chance"
+    return f"{say.standing(vars(rank))} in {rank.n_periods} years", chance
 
 
 def _story(r: Results) -> str:

@@ -14,7 +14,7 @@ from scipy import special, stats
 
 from quakerate.core import Floats, Ints
 from quakerate.seismicity.etas.model import Triggers
-from quakerate.seismicity.rate.background import triggered_rates
+from quakerate.seismicity.rate.background import fit_triggering, from_before_the_record
 from quakerate.seismicity.rate.recent import RECENT_DAYS
 
 # Changes are placed to the month, and lie at least a year from each other and from the window's ends.
@@ -45,7 +45,9 @@ class Background:
 
     @classmethod
     def of(cls, history: Triggers, *, window_days: float) -> Self:
-        triggered, yearly = triggered_rates(history, window_days=window_days)
+        fit = fit_triggering(history, window_days=window_days)
+        triggered = fit.rates + from_before_the_record(history, fit.model, window_days=window_days)
+        yearly = fit.yearly_background
         month = RECENT_DAYS / MONTHS
         edges = np.append(0, window_days - month * np.arange(round(window_days / month))[::-1])
         rates = np.geomspace(yearly.min() / 3, yearly.max() * 3, _RATES_TRIED)

@@ -1,30 +1,44 @@
 """The rate over the whole window, with an interval that allows for clustering.
 
-Yearly counts of earthquakes have a long upper tail. Resampling them fails when the record happens to hold no
-great sequence: it is then both low and calm, so the interval is short and misses. The remedy here is Gaffke's
-(2005) bound for a mean, which gives random weights to the observed blocks and to an extreme one.
+The count's uncertainty has two parts. The slow swings of the blocks' counts show the first, memory over years
+included. The second is in `unseen`.
 """
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy import fft, stats
 
 from quakerate.core import DAYS_PER_YEAR, Floats, Interval, Ints
-from quakerate.inference.checks import require
+from quakerate.inference.checks import as_numbers, require
 from quakerate.inference.periods import poisson_interval
+from quakerate.seismicity.etas.model import Triggers
 from quakerate.seismicity.gaps.exponential_check import MIN_EVENTS, FitCheck, check_exponential
+from quakerate.seismicity.rate import unseen
 from quakerate.seismicity.times import as_times, spread_times
 
 LONG_RUN_YEARS = 10
 SHORT_WINDOW_BLOCKS = 12
 MOST_BLOCKS = 100
-# A block is a year in a long window, so its parts are months.
-PARTS_PER_BLOCK = 12
-DRAWS = 20_000
-_UNEVEN_BLOCKS_SIZE = 0.025
+# The slowest cosines, whose sizes give the standard error that many degrees of freedom.
+COSINES = 4
+# The rest were chosen by simulation. A record runs low more often than high, so the limits reach unequally.
+REACH_DOWN = 0.9
+REACH_UP = 1.6
+# For the upper limit, a block counts up to this multiple of the median: a freak makes no other likelier.
+BLOCK_CAP = 1.5
+_CAP_EVENTS = 3
+# The cosines can all be small by chance. Neighbouring blocks' scatter then stands in for them, magnified.
+_SCATTER_REACH = 2.5
+# The error for unseen sequences is at least this many events, and at most a share plus a multiple of 1/√N.
+_FEWEST_UNSEEN = 9
+_MOST_UNSEEN = 0.28, 1.5
+# Below this, the five tests often miss clustering that a single close pair gives away.
+_FEW_EVENTS = 100
+_HINT_SIZE = 0.025
 _DOMINATED_SIZE = 0.01
 
 
@@ -46,9 +60,10 @@ class WindowRate:
     # The counts that a Poisson process at `rate` gives a block with a chance of at least the level.
     block_poisson_range: Interval
     n_blocks_in_range: int
-    # Events in the blocks that are added for the lower limit and for the upper limit.
-    quiet_block_count: float
-    busy_block_count: float
+    # Standard errors as shares of the rate, where the method is "blocks": from the slow swings of the counts,
+    # and for sequences greater than any on record.
+    swing_error: float | None
+    unseen_error: float | None
     block_counts: Ints
 
 
@@ -57,6 +72,7 @@ def window_rate(
     *,
     window_days: float,
     rng: np.random.Generator,
+    magnitudes: ArrayLike | None = None,
     level: float = 0.95,
     resolution_days: float = 0.0,
     assume_clustered: bool = False,
@@ -66,7 +82,8 @@ def window_rate(
 
     The interval is never narrower than the exact Poisson one. It is that one where the events pass
     `check_exponential` and the blocks' counts vary no more than by chance, unless `assume_clustered`.
-    Pass that result as `check` where it is at hand.
+    Pass that result as `check` where it is at hand. `magnitudes`, one for each time, tell better than the
+    times alone whether sequences greater than any on record must be allowed for.
     """
     times = as_times(days, window_days)
     require(times.size, 2, "events")
@@ -77,29 +94,33 @@ def window_rate(
     long_run = years >= LONG_RUN_YEARS
     n_blocks = min(years, MOST_BLOCKS) if long_run else SHORT_WINDOW_BLOCKS
     block_days = window_days / n_blocks
-    passes = False
-    if not assume_clustered and times.size >= MIN_EVENTS and times[0] < times[-1]:
+    # Left as they are, times cut to the day would fill blocks of three days more than blocks of two.
+    spread = spread_times(times, resolution_days=resolution_days, rng=rng)
+    counts, _ = np.histogram(spread, n_blocks, (0, max(window_days, spread[-1])))
+
+    is_poisson = False
+    testable = not assume_clustered and times.size >= MIN_EVENTS and times[0] < times[-1]
+    if testable and not _hints_at_clustering(spread, counts, window_days):
         check = check or check_exponential(
             times, window_days=window_days, rng=rng, resolution_days=resolution_days
         )
-        passes = not check.exponential_rejected
-    # Left as they are, times cut to the day would fill blocks of three days more than blocks of two.
-    spread = spread_times(times, resolution_days=resolution_days, rng=rng)
-    parts, _ = np.histogram(spread, n_blocks * PARTS_PER_BLOCK, (0, max(window_days, spread[-1])))
-    counts = parts.reshape(n_blocks, PARTS_PER_BLOCK).sum(axis=1)
-    quiet, busy = _extreme_blocks(parts, counts)
-
-    # A χ² test, easier to fail than the five: slightly uneven blocks spoil the Poisson interval.
-    is_poisson = passes and stats.chisquare(counts).pvalue > _UNEVEN_BLOCKS_SIZE
-    interval = poisson
+        is_poisson = not check.exponential_rejected
+    rate, interval, swing, beyond = times.size / window_days, poisson, None, None
     if not is_poisson:
-        mean = _mean_count_interval(counts, quiet, busy, level, rng)
-        interval = Interval(
-            min(mean.low / block_days, poisson.low), max(mean.high / block_days, poisson.high)
-        )
+        if magnitudes is None:
+            beyond = unseen.from_bursts(spread, window_days=window_days)
+        else:
+            sizes = as_numbers(magnitudes, "magnitudes")
+            events = replace(Triggers.of(days, sizes, min_magnitude=sizes.min(initial=np.inf)), days=spread)
+            beyond = unseen.from_magnitudes(events, window_days=max(window_days, spread[-1]))
+        most = _MOST_UNSEEN[0] + _MOST_UNSEEN[1] / math.sqrt(times.size)
+        beyond = min(max(beyond, _FEWEST_UNSEEN / times.size), most)
+        swing = _swing(counts) / times.size
+        low, high = _limits(counts, swing, beyond, poisson.high / rate - 1, level)
+        interval = Interval(min(rate * low, poisson.low), max(rate * high, poisson.high))
     expected = Interval(*map(float, stats.poisson.interval(level, counts.mean())))
     return WindowRate(
-        rate=times.size / window_days,
+        rate=rate,
         interval=interval,
         method="poisson" if is_poisson else "blocks",
         poisson=poisson,
@@ -111,34 +132,38 @@ def window_rate(
         block_days=block_days,
         block_poisson_range=expected,
         n_blocks_in_range=sum(count in expected for count in counts),
-        quiet_block_count=quiet,
-        busy_block_count=busy,
+        swing_error=swing,
+        unseen_error=beyond,
         block_counts=counts,
     )
 
 
-def _extreme_blocks(parts: Ints, counts: Ints) -> tuple[float, float]:
-    """A year at the pace of the twelve quietest months, and one at the pace of the twelve busiest.
+def _hints_at_clustering(times: Floats, counts: Ints, window_days: float) -> bool:
+    """Easier to fail than the five tests: uneven blocks, or one close pair, spoil the Poisson interval."""
+    if stats.chisquare(counts).pvalue <= _HINT_SIZE:
+        return True
+    shortest = np.diff(times).min() / window_days
+    # That the shortest gap between uniform times is no longer than this.
+    pair_chance = 1 - max(1 - (times.size - 1) * shortest, 0) ** times.size
+    return bool(times.size < _FEW_EVENTS and pair_chance <= _HINT_SIZE)
 
-    The pace is a geometric mean, so that a great sequence already in the record is not counted over again.
-    """
-    logs = np.log1p(np.sort(parts))
-    quiet, busy = PARTS_PER_BLOCK * np.expm1([logs[:PARTS_PER_BLOCK].mean(), logs[-PARTS_PER_BLOCK:].mean()])
-    return float(quiet), float(max(busy, counts.max()))
+
+def _swing(counts: Ints | Floats) -> float:
+    """The standard error of the counts' sum, from their slowest cosines."""
+    return math.sqrt(counts.size * np.mean(fft.dct(counts, norm="ortho")[1 : COSINES + 1] ** 2))
 
 
-def _mean_count_interval(
-    counts: Ints, quiet: float, busy: float, level: float, rng: np.random.Generator
-) -> Interval:
-    def weighted_means(*extra: float) -> Floats:
-        blocks = np.append(counts, extra)
-        return np.asarray((rng.dirichlet(np.ones(blocks.size), DRAWS) * blocks).sum(axis=1))
-
-    # A quiet block lies close to the mean, so one alone does not offset a freak sequence in the record.
-    low = np.quantile(weighted_means(quiet, quiet), (1 - level) / 2)
-    high = np.quantile(weighted_means(busy), (1 + level) / 2)
-    # At a low level, skewed counts can leave their own mean outside.
-    return Interval(float(min(low, counts.mean())), float(max(high, counts.mean())))
+def _limits(
+    counts: Ints, swing: float, beyond: float, poisson_up: float, level: float
+) -> tuple[float, float]:
+    """As multiples of the estimate."""
+    z, t = float(stats.norm.isf((1 - level) / 2)), float(stats.t.isf((1 - level) / 2, COSINES))
+    total, capped = counts.sum(), np.minimum(counts, BLOCK_CAP * np.median(counts) + _CAP_EVENTS)
+    scatter = math.sqrt(max(counts.size * capped.var(ddof=1) - total, 0))
+    down = REACH_DOWN * t * swing
+    up = max(REACH_UP * t * _swing(capped), _SCATTER_REACH * z * scatter) / total
+    # Two terms of exp(up) - 1, which stay finite at any level.
+    return math.exp(-down), 1 + max(math.hypot(max(up + up**2 / 2, poisson_up), z * beyond), down)
 
 
 def _is_dominated(counts: Ints) -> bool:

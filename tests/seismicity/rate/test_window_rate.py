@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from scipy import stats
 from quakerate.errors import InputError, NotEnoughData
 from quakerate.seismicity.gaps.exponential_check import check_exponential
 from quakerate.seismicity.rate.window_rate import window_rate
-from support.clustered import MILD, POISSON, SEVERE, STRONG, YEAR
+from support.clustered import MILD, POISSON, SEVERE, STRONG, YEAR, Clustered
 
 
 def rate_of(days, window_days, **options):
@@ -27,9 +28,10 @@ def test_reference_study(reference):
 
 
 @pytest.mark.parametrize(
-    ("model", "catalogs", "widest"), [(MILD, 60, 0.65), (STRONG, 120, 0.85), (SEVERE, 400, 1)]
+    ("model", "catalogs", "widest"),
+    [(MILD, 60, 0.65), (STRONG, 120, 1.05), (SEVERE, 400, 1.05)],
 )
-def test_covers_clustered_catalogs_at_a_useful_width(model, catalogs, widest):
+def test_times_alone_cover_clustered_catalogs_at_a_useful_width(model, catalogs, widest):
     rng = np.random.default_rng(1)
     draws = (model.simulate(rng) for _ in range(catalogs))
     results = [
@@ -38,6 +40,34 @@ def test_covers_clustered_catalogs_at_a_useful_width(model, catalogs, widest):
     assert np.mean([model.true_rate in result.interval for result in results]) >= 0.9
     assert np.mean([model.true_rate in result.poisson for result in results]) < 0.7
     assert np.median([result.interval.width / result.rate for result in results]) < widest
+
+
+@pytest.mark.parametrize(("model", "ideal"), [(Clustered(0.3, 1.0), 0.16), (MILD, 0.27)])
+def test_mild_clustering_gets_under_1_8_times_the_ideal_width(model, ideal):
+    # The ideal widths are the spread of truth over estimate in simulation: see docs/validation.md.
+    draws = (model.simulate(seed) for seed in range(150))
+    results = [rate_of(each.days, 25 * YEAR, magnitudes=each.magnitudes) for each in draws]
+    assert np.median([result.interval.width / result.rate for result in results]) < 1.8 * ideal
+
+
+def test_magnitudes_allow_for_sequences_greater_than_any_on_record():
+    rng, model = np.random.default_rng(1), replace(SEVERE, magnitude_range=5)
+    draws = [model.simulate(rng, years=10) for _ in range(80)]
+    results = [
+        rate_of(each.days, 10 * YEAR, magnitudes=each.magnitudes, assume_clustered=True) for each in draws
+    ]
+    assert np.mean([model.true_rate in result.interval for result in results]) >= 0.9
+    mild = Clustered(0.3, 1.0).simulate(rng, years=10)
+    allowed = rate_of(mild.days, 10 * YEAR, magnitudes=mild.magnitudes, assume_clustered=True).unseen_error
+    assert allowed < 0.03 < 0.2 < np.median([result.unseen_error for result in results])
+
+
+def test_one_close_pair_among_few_events_rules_out_the_poisson_interval():
+    rng = np.random.default_rng(0)
+    days = np.sort(rng.uniform(0, 9000, 20))
+    passed = check_exponential(days, window_days=9000, rng=rng)
+    assert rate_of(days, 9000, check=passed).method == "poisson"
+    assert rate_of([*days, days[3] + 0.01], 9000, check=passed).method == "blocks"
 
 
 def test_poisson_catalogs_keep_their_coverage_and_width():
@@ -64,11 +94,16 @@ def test_a_check_at_hand_is_not_run_again():
     assert (result.method, result.widened) == ("poisson", False)
 
 
-def test_one_burst_gives_beta_limits():
-    # With one full block among twelve, the weight on full blocks has a Beta distribution.
+def test_the_swing_is_the_sum_of_cosines_that_the_page_shows():
+    result = rate_of(MILD.simulate(0).days, 25 * YEAR, assume_clustered=True)
+    counts, phase = result.block_counts, np.pi * (np.arange(25) + 0.5) / 25
+    variance = 2 / 4 * sum((counts @ np.cos(j * phase)) ** 2 for j in range(1, 5))
+    assert result.swing_error == pytest.approx(math.sqrt(variance) / counts.sum())
+
+
+def test_one_burst_is_as_uncertain_as_one_event():
     result = rate_of(np.full(600, 5.0), 120)
-    assert result.interval.high == pytest.approx(60 * stats.beta.ppf(0.975, 2, 11), rel=0.03)
-    assert result.interval.low == pytest.approx(60 * stats.beta.ppf(0.025, 1, 13), rel=0.15)
+    assert result.interval.low < 0.1 * result.rate and result.interval.high > 3 * result.rate
     assert result.dominated and result.widened
 
 
