@@ -50,7 +50,11 @@ def test_the_newsroom_guide(tmp_path, users_settings, configured, call, monkeypa
     (message,), (entry,) = hook.messages, feedparser.parse(tmp_path / "site" / "feed.xml").entries
     assert [message["title"]] == [entry.title] == guide("text")
     assert "the Eastern Sierra; California" in message["message"]
-    assert "chance" in message["message"]
+    results = json.loads((tmp_path / "site" / "eastern-sierra" / "results.json").read_bytes())
+    assert "A sequence has started" in message["message"]
+    assert results["answers"]["now"] in message["message"]
+    order = re.findall(r'<article id="place-([\w-]+)', (tmp_path / "site" / "index.html").read_text("utf-8"))
+    assert order == names
     assert entry.link == "https://example.org/quakes/eastern-sierra/index.html"
     embedded = re.search(r'src="https://example.org/quakes/(.*?)"', *guide("html"))[1]
     assert (tmp_path / "site" / embedded).exists()
