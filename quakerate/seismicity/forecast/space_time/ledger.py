@@ -18,15 +18,15 @@ from quakerate.seismicity.space_time.kernels import Kernels
 from quakerate.seismicity.space_time.model import SpaceTimeModel
 
 RECENT_WEEKS = 4
-HALF_LIFE_WEEKS = 52
+HALF_LIFE_WEEKS = 39
 # The shape of the level's Gamma prior, and of each square degree's scatter from one week to the next.
 LEVEL_SHAPE = 3.0
 PATCH_SHAPE = 2.0
 # The relative variance of what the model expects of a week's recent events.
-_MISFIT = 0.25
+_MISFIT = 0.05
 _NODE_RATIO = 2.5
-# The fit's share at the threshold counts as this many events there.
-_SHARE_EVENTS = 100
+# The share at the threshold is the fit's, until the recent one strays by the root of this many Poisson errors.
+_SHARE_SURPRISE = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +88,10 @@ class Ledger:
         # Networks miss small events in a burst, so no week counts for more than an ordinary one.
         ordinary = np.minimum((old + 1) / (new + 1e-9), 1)
         some, every = (_from_earlier(ordinary * by_week(each), fading) for each in (large, in_region))
-        share = np.minimum((some + _SHARE_EVENTS) / (every + _SHARE_EVENTS / model.share), 1)
+        usual = model.share * np.maximum(every, 0)
+        surprise = (some - usual) ** 2 / (usual + 1)
+        shift = (some - usual) / (usual + 1) * np.maximum(1 - _SHARE_SURPRISE / (surprise + 1e-9), 0)
+        share = np.minimum(model.share * (1 + shift), 1)
         return cls(first_week, old, near[1:], row, level, seen, weekly_shape, share)
 
     def rows(self, days: Floats | float) -> Ints:

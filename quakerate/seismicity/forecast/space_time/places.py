@@ -75,14 +75,18 @@ def weekly_densities(weeks: Hindcasts, events: Ints, rng: np.random.Generator) -
     return densities
 
 
-def smoothed_densities(weeks: Hindcasts, events: Ints, rng: np.random.Generator) -> Floats:
-    """Of the events before the test weeks, each with a power-law kernel that is narrow where they crowd."""
+def smoothed_map(weeks: Hindcasts, rng: np.random.Generator) -> tuple[Ints, Kernels]:
+    """Events before the test weeks, each with a power-law kernel that is narrow where they crowd."""
     model, history = weeks.model, weeks.model.history
     earlier = np.flatnonzero(weeks.forecaster.in_region[: history.count_before(model.end)])
     earlier = rng.permutation(earlier)[:_SMOOTHED_EVENTS]
     points = history.points[:, earlier].T
     km = np.clip(np.transpose(KDTree(points).query(points, [3])[0]), LEAST_SMOOTHING_KM, 1000)
-    kernels = Kernels(km, km, km, km**2 + history.blur_km2[earlier], np.full_like(km, 0.5))
+    return earlier, Kernels(km, km, km, km**2 + history.blur_km2[earlier], np.full_like(km, 0.5))
+
+
+def smoothed_densities(weeks: Hindcasts, events: Ints, rng: np.random.Generator) -> Floats:
+    model, history, (earlier, kernels) = weeks.model, weeks.model.history, smoothed_map(weeks, rng)
     total = model.area.rings(history, earlier).inside(kernels).sum()
     smoothed = np.array([kernels.per_km2(history.separation(each, earlier)[1]).sum() for each in events])
     return np.asarray((1 - _EVEN_SHARE) * smoothed / total + _EVEN_SHARE / model.area.km2)
