@@ -188,6 +188,11 @@ def magnitude(value: float) -> str:
     return "M" + fixed(value, 2).removesuffix("0")
 
 
+def size(value: float) -> str:
+    """A magnitude as the news gives it, to a tenth: M6.0 for 6.02; M5.3 for 5.25."""
+    return "M" + fixed(value + 1e-9, 1)
+
+
 def _local(time: datetime | str, zone: str) -> datetime:
     return datetime.fromisoformat(str(time)).astimezone(ZoneInfo(zone))
 

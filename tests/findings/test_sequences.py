@@ -19,7 +19,7 @@ def test_three_hours_after_ridgecrest_the_m71_leads(california):
     assert seen.now.startswith(
         "A magnitude 7.1 earthquake struck 18 km north of Ridgecrest, California, on 5 July 2019 at 20:19 PDT"
     )
-    assert "It came after an M6.4 on 4 July 2019." in seen.now
+    assert "The M7.1 came after an M6.4 on 4 July 2019." in seen.now
     assert seen.now.endswith("This is not an official forecast.")
     # USGS gave 96%, 27% and 3% for the week from nine hours later.
     assert week(sequence)[5].chance > 0.85

@@ -24,41 +24,41 @@ class Story:
     bold: str
 
     @property
-    def outlook(self) -> str:
-        return f"{self.followed} {self.expected} {NOT_OFFICIAL}".replace("\u00a0", " ")
-
-    @property
     def text(self) -> str:
-        return f"{self.happened} {self.outlook}".replace("\u00a0", " ")
+        return f"{self.happened} {self.followed} {self.expected} {NOT_OFFICIAL}".replace("\u00a0", " ")
 
 
 def story(sequence: Sequence, study: Terms, *, timed: bool) -> Story:
     """Where events are not `timed`, they have only dates."""
-    when = (say.moment if timed else say.date)(sequence.mainshock.time, study.timezone)
+    when, end = (
+        (say.moment if timed else say.date)(time, study.timezone).replace(", ", " at ")
+        for time in (sequence.mainshock.time, study.end)
+    )
     sentences = _swarm if sequence.kind == "swarm" else _aftershocks
-    happened, *followed = sentences(sequence, study, when.replace(", ", " at "))
+    happened, *followed = sentences(sequence, study, when)
     if sequence.largest_of_week and study.end - sequence.mainshock.time > _WEEK:
         latest = sequence.largest_of_week
         followed.append(f"The largest of the last 7 days was {_dated(latest, study)}.")
-    return Story(happened, " ".join(followed), *_expected(sequence, study))
+    return Story(happened, " ".join(followed), *_expected(sequence, end))
 
 
 def _aftershocks(sequence: Sequence, study: Terms, when: str) -> Iterator[str]:
     main, count = sequence.mainshock, sequence.n_after
     where = f" {main.place}," if sequence.zone else f" ({main.place})" if main.place else ""
-    yield f"A magnitude {main.mag:.1f} earthquake struck{where} on {when}{_outside(sequence, study)}."
+    what = _size(main).replace("M", "A magnitude ")
+    yield f"{what} earthquake struck{where} on {when}{_outside(sequence, study)}."
     since = f"In the {say.duration((study.end - main.time.to_pydatetime()) / _DAY)} since"
     size = f"of magnitude {say.plain(sequence.counted_from)} or more"
     if sequence.zone is None:
         yield f"{since}, the catalog lists {say.plural(count, 'more earthquake')} {size}."
     elif sequence.largest_after is None:
-        yield f"{since}, none {size} has been recorded {_within(sequence)}."
+        yield f"{since}, no other earthquake {size} has been recorded {_within(sequence)}."
     else:
         largest = f"{'an' if count == 1 else 'the largest an'} {_size(sequence.largest_after)}"
-        have = "has" if count == 1 else "have"
-        yield f"{since}, {say.fixed(count)} {size} {have} followed {_within(sequence)}, {largest}."
+        many, have = say.plural(count, "earthquake"), "has" if count == 1 else "have"
+        yield f"{since}, {many} {size} {have} followed {_within(sequence)}, {largest}."
     if sequence.largest_before and sequence.largest_before.mag >= main.mag - 1.5:
-        yield f"It came after {_dated(sequence.largest_before, study)}."
+        yield f"The {_size(main)} came after {_dated(sequence.largest_before, study)}."
 
 
 def _swarm(sequence: Sequence, study: Terms, when: str) -> Iterator[str]:
@@ -67,33 +67,34 @@ def _swarm(sequence: Sequence, study: Terms, when: str) -> Iterator[str]:
     verb = "is running" if is_live else "took place"
     yield f"An earthquake swarm {verb} {main.place}{_outside(sequence, study)}."
     yield (
-        f"Since {say.date(sequence.start, study.timezone)} there have been {say.fixed(count)} of magnitude "
-        f"{say.plain(sequence.counted_from)} or more {_within(sequence)}, "
+        f"Since {say.date(sequence.start, study.timezone)} there have been {say.plural(count, 'earthquake')} "
+        f"of magnitude {say.plain(sequence.counted_from)} or more {_within(sequence)}, "
         f"{say.fixed(sequence.n_last_day) if sequence.n_last_day else 'none'} of them in the last 24 hours."
     )
     yield f"The largest was an {_size(main)}, on {when}."
 
 
-def _expected(sequence: Sequence, study: Terms) -> tuple[str, str]:
+def _expected(sequence: Sequence, end: str) -> tuple[str, str]:
     if (first := sequence.headline) is None:
-        return "More may follow, but aftershock odds need a catalog with coordinates.", ""
-    size = round(sequence.mainshock.mag, 1)
-    bold = f"{say.chance(first.chance)} chance of magnitude {say.plain(first.magnitude)} or more"
-    higher = [
-        f"{say.chance(cell.chance)} of {say.plain(cell.magnitude)} or more"
+        return "More may follow, but aftershock odds need coordinates for nearly all of the events.", ""
+    bold = f"{say.chance(first.chance)} chance of an earthquake of magnitude {first.magnitude:g} or more"
+    odds = [f"{_a(bold)} in that area"]
+    # A size close to the mainshock's would repeat the last clause.
+    odds += [
+        f"{_a(say.chance(cell.chance))} chance of magnitude {cell.magnitude:g} or more"
         for cell in sequence.outlook["week"]
-        if cell.magnitude == first.magnitude + 1 <= size - 0.5
+        if cell.magnitude == first.magnitude + 1 <= sequence.mainshock.mag - 0.5
     ]
-    odds = ", ".join([bold, *higher])
-    larger = f"{say.chance(sequence.larger['week'])} of one larger than the {_size(sequence.mainshock)}"
-    week = f"In the week from {say.date(study.end, study.timezone)}"
-    return f"{week}, that area has {_article(bold)}{odds}, and {larger}.", bold
+    larger = (
+        f"{_a(say.chance(sequence.larger['week']))} chance of one larger than the {_size(sequence.mainshock)}"
+    )
+    return f"In the week from {end}, there is {', '.join(odds)}, and {larger}.", bold
 
 
-def _article(words: str) -> str:
-    """A 5% chance; an 80% chance; over 99% chance."""
+def _a(words: str) -> str:
+    """A 5%; an 80%; an over 99%."""
     figure = words.partition("%")[0]
-    return "an " if figure[0] in "8ou" or figure in ("11", "18") else "a "
+    return f"{'an' if figure[0] in '8ou' or figure in ('11', '18') else 'a'} {words}"
 
 
 def _outside(sequence: Sequence, study: Terms) -> str:
@@ -105,7 +106,7 @@ def _within(sequence: Sequence) -> str:
 
 
 def _size(event: Event) -> str:
-    return f"M{event.mag:.1f}"
+    return say.size(event.mag)
 
 
 def _dated(event: Event, study: Terms) -> str:
