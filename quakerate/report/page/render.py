@@ -99,14 +99,9 @@ def page(
     jinja, contents = environment(), contents or Contents()
     theme = f"const THEME = {asset('chart_theme.json').decode()};"
 
-    def render(name: str) -> Markup:
-        context = {"r": results, "name": name, "charts": charts(name), "contents": contents}
-        macros = vars(jinja.get_template("macros/parts.html").make_module(context))
-        return Markup(jinja.get_template(f"sections/{name}.html").render(context | macros))
-
     return jinja.get_template("index.html").render(
         r=results,
-        render=render,
+        render=lambda name: section(results, name, charts(name), contents),
         contents=contents,
         style=Markup(asset("report.css").decode()),
         math_font=base64.b64encode(asset("math.woff2")).decode(),
@@ -116,6 +111,12 @@ def page(
         ),
         packed={name: _packed(data) for name, data in downloads.items() if len(data) <= MAX_PACKED_BYTES},
     )
+
+
+def section(results: Tree, name: str, charts: Mapping[str, Chart], contents: Contents) -> Markup:
+    jinja, context = environment(), {"r": results, "name": name, "charts": charts, "contents": contents}
+    macros = vars(jinja.get_template("macros/parts.html").make_module(context))
+    return Markup(jinja.get_template(f"sections/{name}.html").render(context | macros))
 
 
 def card(results: Tree) -> str:

@@ -1,8 +1,8 @@
 """Which sequences matter. One rule decides, for a town and for the world.
 
 A sequence's weight is its notable earthquakes: those of the last week, plus those that its events should
-trigger in the coming one. It matters from LEAST_WEIGHT up. Notable is M5 or more; where that is common, it is
-the size that the region has once a year.
+trigger in the region in the coming one. It matters from LEAST_WEIGHT up. Notable is M5 or more; where that is
+common, it is the size that the region has once a year.
 """
 
 from dataclasses import dataclass, replace
@@ -90,12 +90,13 @@ def _weights(forecaster: Forecaster, day: float) -> Floats:
 
 
 def _triggered(forecaster: Forecaster, day: float) -> Floats:
-    """Each earlier event's direct aftershocks in the coming week, from the floor up."""
+    """Each earlier event's direct aftershocks in the region in the coming week, from the floor up."""
     history = forecaster.model.history
     recent = slice(history.count_before(day - LONGEST_DAYS), history.count_before(day))
     age = day - history.days[recent]
     counts = np.zeros(recent.stop)
     by_kernel = forecaster.kernels.take(recent).expected(age, age + DAYS_PER_WEEK)
+    by_kernel *= forecaster.inside[:, recent]
     counts[recent] = np.delete(by_kernel, BACKGROUND, axis=0).sum(axis=0)
     learned = sequence_productivity(forecaster.model, day)
     counts[learned.members] *= (learned.shape / learned.rate)[learned.sequence]
