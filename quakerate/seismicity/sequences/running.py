@@ -85,7 +85,9 @@ def _weights(forecaster: Forecaster, day: float) -> Floats:
     share = _notable_share(history.days[forecaster.in_region], damaging, history.origin, day)
     weights = share * _triggered(forecaster, day)
     week = slice(history.count_before(day - DAYS_PER_WEEK), weights.size)
-    weights[week] += sizes.share(history.magnitudes[week] + TOLERANCE, sizes.b) <= share
+    # One that is ten times as rare counts ten times.
+    rarity = share / sizes.share(history.magnitudes[week] + TOLERANCE, sizes.b)
+    weights[week] += np.where(rarity >= 1, rarity, 0)
     return weights
 
 
