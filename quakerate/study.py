@@ -34,6 +34,9 @@ STUDY_STORE = ".quakerate-study-*.parquet"
 _MOVING_DAY = re.compile(r"today|-(\d{1,5})d", re.ASCII)
 # Without what would steer a terminal, reverse the rest of a sentence, or be refused by UTF-8 or XML.
 _TITLE = r"[^\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]{1,100}"
+# A forecast for pyCSEP, by its start and its format.
+CSEP_FILES = "quakerate_*.*"
+
 _PARTS = {"bbox": "W,S,E,N", "circle": "LAT,LON,KM", "prior": "SHAPE,RATE"}
 
 
@@ -77,6 +80,7 @@ class Study(BaseModel):
     date_order: Literal["dmy", "mdy"] | None = None
     column: tuple[str, ...] = ()
     continuous: bool = False
+    csep: bool = False
     out: Path = Path("report")
     data_dir: Path = Field(default_factory=lambda: user_data_path("quakerate", appauthor=False))
     usgs_url: str = USGS_URL

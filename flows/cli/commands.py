@@ -55,6 +55,7 @@ _STUDY_OPTIONS = {
     "date_order": ("dmy|mdy", "How to read dates such as 01/02/2020 in the files."),
     "column": ("FIELD=HEADING", "Names a column of the files, such as mag=Magnitud. Repeat it for more."),
     "continuous": (None, "Take a long stretch with no rows in the files as observed and quiet."),
+    "csep": (None, "Also write the coming week's forecast as files that pyCSEP loads."),
     "out": ("DIR", "Where the report goes. Default report/."),
     "data_dir": ("DIR", "Where downloaded catalogs are kept. Default: your data folder."),
     "usgs_url": ("URL", "The event service's base URL. Default: USGS's."),
@@ -62,7 +63,13 @@ _STUDY_OPTIONS = {
     "site_url": ("URL", "Where --out is published, so that alerts can link to it."),
     "config": ("FILE", "A TOML file whose keys are named as these options. It may hold several studies."),
 }
-_NOT_TEXT: dict[str, Any] = {"input": list[str], "column": list[str], "continuous": bool, "config": Path}
+_NOT_TEXT: dict[str, Any] = {
+    "input": list[str],
+    "column": list[str],
+    "continuous": bool,
+    "csep": bool,
+    "config": Path,
+}
 
 DAILY = "0 6 * * *"
 Cron = Annotated[str, Option("--cron", metavar="CRON", help="When to refresh.")]

@@ -26,13 +26,13 @@ _ANALYSIS_OPTIONS = (
 # The modules whose constants the report quotes.
 _QUOTED = {
     "findings.exponential": "estimation counts",
-    "findings": "declustering",
+    "findings": "declustering where",
     "inference": "bayes_factor chains mcmc simulation",
     "sample": "overview selection",
     "seismicity.declustering": "gardner_knopoff nearest_neighbour",
     "seismicity.etas": "fitting generic",
     "seismicity.forecast": "backtest outlook steady temporal_etas",
-    "seismicity.forecast.space_time": "forecaster ledger places",
+    "seismicity.forecast.space_time": "forecaster ledger nearby places",
     "seismicity.gaps": "exponential_check laws",
     "seismicity.magnitudes": "b_value completeness detection steps",
     "seismicity.sequences": "running",

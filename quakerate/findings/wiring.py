@@ -25,6 +25,7 @@ from quakerate.findings.exponential.intervals import CoverageStudy, Resampling
 from quakerate.findings.fit import RemainingWait
 from quakerate.findings.makeup import Makeup, describe_makeup
 from quakerate.findings.unavailable import Unavailable
+from quakerate.findings.where import Where, map_the_week
 from quakerate.sample.model import Sample
 from quakerate.seismicity.gaps.exponential_check import FitCheck
 from quakerate.seismicity.gaps.laws import GapLaws
@@ -83,6 +84,7 @@ class Results:
     space_time: space_time.SpaceTime | Unavailable
     backtest: forecast.DatedBacktest | Unavailable
     forecast: forecast.DatedForecast
+    where: Where | Unavailable
     constants: provenance.Constants
 
 
@@ -115,7 +117,7 @@ def run_analyses(
     by_period = start(counts.count_by_period, sample, rate.rate)
     wait = start(fit.time_the_wait, sample, laws())
     backtest = start(forecast.run_backtest, sample, model())
-    where = start(space_time.describe_space_time, sample, model())
+    described = start(space_time.describe_space_time, sample, model())
     by_model = start(declustering.decluster_by_model, sample, model(), windows())()
     leading = declustering.leading(windows(), by_model)
     years = start(this_year.compare_years, sample, leading)
@@ -123,6 +125,7 @@ def run_analyses(
     change = start(rate_change.judge_change, sample, leading)
     ahead = start(forecast.look_ahead, sample, check(), etas(), model(), change())
     mainshocks = start(declustering.compare_declustering, sample, windows(), neighbours(), by_model)
+    maps = start(map_the_week, sample, ahead().futures, change().periods[-1].start_days)
     running = start(sequences.find_sequences, sample, ahead().forecaster, ahead().futures)
 
     catalog = sample.catalog
@@ -155,8 +158,9 @@ def run_analyses(
         magnitudes=sizes(),
         rate_change=change(),
         etas=etas(),
-        space_time=where(),
+        space_time=described(),
         backtest=backtest(),
         forecast=ahead(),
+        where=maps(),
         constants=provenance.constants(),
     )

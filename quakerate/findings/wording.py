@@ -69,6 +69,19 @@ def chance(probability: float) -> str:
     return "over 99%" if probability > 0.99 else "under 0.1%" if probability < 0.001 else percent(probability)
 
 
+def small_chance(probability: float) -> str:
+    """As `chance`, for a place, where far smaller ones matter: 0.03%; under 0.001%."""
+    return (
+        "over 99%" if probability > 0.99 else "under 0.001%" if probability < 1e-5 else percent(probability)
+    )
+
+
+def times_usual(ratio: float) -> str:
+    if ratio < 2:
+        return "about the usual" if ratio >= 0.5 else "under half the usual"
+    return f"{sig(ratio, 1 if ratio < 9.5 or ratio >= 100 else 2)} times the usual"
+
+
 def level(share: float) -> str:
     """A confidence or significance level, in full: 95%; 2.5%."""
     return f"{100 * share:.12f}".rstrip("0").rstrip(".") + "%"
@@ -191,6 +204,10 @@ def magnitude(value: float) -> str:
 def size(value: float) -> str:
     """A magnitude as the news gives it, to a tenth: M6.0 for 6.02; M5.3 for 5.25."""
     return "M" + fixed(value + 1e-9, 1)
+
+
+def or_more(value: float) -> str:
+    return f"{magnitude(value)} or more"
 
 
 def _local(time: datetime | str, zone: str) -> datetime:

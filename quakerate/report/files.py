@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from quakerate.findings.model import Findings
 from quakerate.report.charts.layers import Chart
 from quakerate.report.charts.local_time import in_zone
+from quakerate.report.csep import csep_files
 from quakerate.report.export import chart_csv, events_csv
 from quakerate.report.page.render import card, page
 from quakerate.report.page.runtime import chart_runtime
@@ -23,7 +24,8 @@ def render(findings: Findings) -> dict[str, bytes]:
     html = page(results, partial(charts_of, findings), runtime=chart_runtime(), downloads=downloads)
     # A file's name need not be valid text.
     pages = {"index.html": html.encode(errors="replace"), "card.html": card(results).encode(errors="replace")}
-    return downloads | pages | {"chart.csv": chart_csv(findings)}
+    forecasts = csep_files(findings) if findings.analysed.study.csep else {}
+    return downloads | pages | {"chart.csv": chart_csv(findings)} | forecasts
 
 
 def charts_of(findings: Findings, section: str) -> dict[str, Chart]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from quakerate.atomic import stage, staging_name, write_atomically
 from quakerate.errors import InputError, QuakerateError
 from quakerate.locks import locked
-from quakerate.study import STUDY_STORE
+from quakerate.study import CSEP_FILES, STUDY_STORE
 
 LOCK_SECONDS = 60.0
 
@@ -59,7 +59,7 @@ def publish_overview(folder: Path, render: Callable[[], bytes]) -> Path:
 
 
 def publish(folder: Path, files: Mapping[str, bytes]) -> None:
-    """`files` holds the `OUTPUTS` and, for a stored catalog, the study's store, which goes last."""
+    """`files` holds the `OUTPUTS` and may hold forecasts for pyCSEP and the study's store."""
     names = [*OUTPUTS, *(files.keys() - OUTPUTS.keys())]
     with _writing(folder):
         for name in names:
@@ -100,6 +100,8 @@ def _settle(folder: Path) -> None:
             temporary.unlink()
         else:
             temporary.replace(folder / temporary.stem.removeprefix("."))
+    for temporary in list(folder.glob(staging_name(folder / CSEP_FILES).name)):
+        temporary.unlink()
     # The first file is renamed only once all are staged. Dropping goes last to first, to keep that true.
     if last.exists() and not first.exists():
         for path, temporary in staged.items():

@@ -1,6 +1,7 @@
 """The page in Chromium, opened from a file."""
 
 import json
+import re
 import subprocess
 from datetime import timedelta
 from xml.etree import ElementTree
@@ -12,8 +13,10 @@ from playwright.sync_api import expect
 
 from quakerate import Study
 from quakerate.catalog.usgs.sync import sync
+from quakerate.findings.wording import small_chance
 from support.browser import opened, required
 from support.mirror import scattered
+from support.pages import findings_of
 from support.reports import write_catalog
 from support.standin import StandIn
 
@@ -117,6 +120,23 @@ def test_the_menus_show_the_chance_that_python_computed(sample_report):
         page.locator(".lookup select").last.select_option(index=2)
         expect(page.locator(".lookup output")).to_contain_text("M4.5 or more within 30 days")
         expect(page.locator(".lookup output")).to_contain_text(f" is {cell['chance']:.0%}")
+
+
+def test_a_town_and_a_point_of_the_map_show_the_chances_that_python_computed(sample_report, bundled):
+    where = findings_of(bundled).where
+    with opened(sample_report) as page:
+        cells = page.locator(".lookup-place td")
+        page.locator(".lookup-place select").select_option(label=where.towns[3].name)
+        expect(cells.nth(2)).to_contain_text(small_chance(where.towns[3].chance[0][1]))
+        chart = page.locator("#where .chart").first
+        chart.scroll_into_view_if_needed()
+        expect(chart).to_have_attribute("data-drawn", "true")
+        chart.click()
+        expect(page.locator(".lookup-place output")).to_contain_text("°W")
+        north, west = map(float, re.findall(r"[\d.]+", page.locator(".lookup-place output").inner_text()))
+        cell = where.in_region[: where.grid.cell_of(np.array(-west), np.array(north))].sum()
+        shown = [text.split("\n")[0] for text in cells.all_inner_texts()]
+        assert shown == [small_chance(each) for each in where.chance[:, :, cell].T.ravel()]
 
 
 MAP = '#data [data-zoom="x y"]'

@@ -107,7 +107,10 @@ def page(
         math_font=base64.b64encode(asset("math.woff2")).decode(),
         runtime=Markup(runtime),
         script=Markup(
-            theme + "".join(asset(name).decode() for name in ("page.js", "zoom.js", "charts.js", "save.js"))
+            theme
+            + "".join(
+                asset(name).decode() for name in ("page.js", "zoom.js", "charts.js", "save.js", "places.js")
+            )
         ),
         packed={name: _packed(data) for name, data in downloads.items() if len(data) <= MAX_PACKED_BYTES},
     )
