@@ -13,7 +13,7 @@ import pandas as pd
 from harness import CATALOGS
 
 import quakerate as qr
-from support.published_etas import published_scores
+from support import published_etas
 
 DATA = CATALOGS.parent / "benchmarks"
 COMCAT = {"region": str(DATA / "comcat_region.geojson"), "min_magnitude": 3.2, "start": "1981-01-01"}
@@ -30,6 +30,7 @@ BENCHMARKS = {
         (1.13253, -5.39812),
     ),
 }
+PUBLISHED = {"ComCat": published_etas.COMCAT, "San Jacinto": published_etas.SAN_JACINTO}
 BLOCK_DAYS = 30
 
 
@@ -40,13 +41,6 @@ def block_interval(days, values):
     chosen = np.random.default_rng(0).integers(sums.size, size=(10_000, sums.size))
     low, high = np.quantile(sums[chosen].sum(axis=1) / counts[chosen].sum(axis=1), [0.025, 0.975])
     return f"{low:+.3f} to {high:+.3f}"
-
-
-def reproduce_published():
-    table = pd.read_csv(DATA / BENCHMARKS["ComCat"][0])
-    temporal, spatial = published_scores(table, "2007-01-01", "2020-01-17")
-    print(f"Published ETAS on ComCat, recomputed: {temporal.mean():.5f} and {spatial.mean():.5f}")
-    print("                             as published: {} and {}".format(*BENCHMARKS["ComCat"][-1]))
 
 
 def run(name, validate):
@@ -62,6 +56,15 @@ def run(name, validate):
     print(f"{name}: the fit takes {seconds:.1f} CPU s and {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB")
     tracemalloc.stop()
 
+    table = pd.read_csv(DATA / file)
+    temporal, spatial = published_etas.published_scores(table, start, end, PUBLISHED[name])
+    print(f"  published ETAS, recomputed: temporal {temporal.mean():.5f}, spatial {spatial.mean():.5f}")
+    if not validate:
+        print("  as published: temporal {}, spatial {}".format(*published))
+    # San Jacinto's file has a few events just outside its box.
+    table = table[(table["time"] >= start) & (table["time"] < end)]
+    theirs = (temporal + spatial)[study.area().contains(*table[["longitude", "latitude"]].to_numpy().T)]
+
     for whole_plane in (True, False):
         score = model.score(catalog, start=start, end=end, whole_plane=whole_plane)
         ours = score.temporal_by_event + score.spatial_by_event
@@ -69,13 +72,8 @@ def run(name, validate):
             f"  {'plane' if whole_plane else 'region'}: temporal {score.temporal:.3f}, spatial "
             f"{score.spatial:.3f}, sum {score.total:.3f}; expected {score.expected:.0f} of {score.n_events}"
         )
-        if name == "ComCat":
-            table = pd.read_csv(DATA / file)
-            as_published = table[["published_temporal", "published_spatial"]].dropna().sum(axis=1).to_numpy()
-            gains = ours - (sum(published_scores(table, start, end)) if validate else as_published)
-            line += f"; gain {gains.mean():+.3f} ({block_interval(score.days, gains)}, paired)"
-        elif not validate:
-            line += f"; gain {score.total - sum(published):+.3f}"
+        gains = ours - theirs
+        line += f"; gain {gains.mean():+.3f} ({block_interval(score.days, gains)})"
         print(line, flush=True)
 
 
@@ -83,6 +81,5 @@ if __name__ == "__main__":
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--validate", action="store_true")
     validate = options.parse_args().validate
-    reproduce_published()
     for name in BENCHMARKS:
         run(name, validate)

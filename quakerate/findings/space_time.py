@@ -70,9 +70,8 @@ def fit_sample(sample: Sample, effort: Effort, start: float = 0.0) -> SpaceTimeM
     """Its days are the sample's, and `history.rows` are rows of `sample.nearby`."""
     located(sample)
     rows = sample.nearby
-    floor = lowest_complete(
-        rows["mag"].to_numpy()[rows["in_region"]], min_magnitude=sample.min_magnitude, n_events=len(rows)
-    )
+    days, magnitudes = rows.loc[rows["in_region"], ["days", "mag"]].to_numpy().T
+    floor = lowest_complete(days, magnitudes, min_magnitude=sample.min_magnitude, n_events=len(rows))
     return fit_model(
         Described.of(history_of(sample, floor)),
         Area(sample.region),

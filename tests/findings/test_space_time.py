@@ -111,7 +111,13 @@ def test_smaller_events_count_only_where_they_are_complete(recorded_from, floor)
     magnitudes = (recorded_from - 0.05 + np.random.default_rng(0).exponential(1 / np.log(10), 20_000)).round(
         1
     )
-    assert lowest_complete(magnitudes, min_magnitude=3.5, n_events=magnitudes.size) == floor
+    assert lowest_complete(np.arange(20_000.0), magnitudes, min_magnitude=3.5, n_events=20_000) == floor
+
+
+def test_smaller_events_do_not_count_where_the_network_came_to_record_more_of_them():
+    days, magnitudes = np.arange(20_000.0), 2.5 + np.random.default_rng(0).exponential(1 / np.log(10), 20_000)
+    kept = (magnitudes >= 3) | (days > 5000)
+    assert lowest_complete(days[kept], magnitudes[kept], min_magnitude=3.5, n_events=20_000) == 3
 
 
 def test_without_coordinates_there_is_no_model():

@@ -46,6 +46,7 @@ class Colour(StrEnum):
     NEAREST_NEIGHBOUR = "var(--orange)"
     MAGNITUDE_LAW = "var(--brown)"
     ETAS = "var(--red)"
+    SPACE_TIME = "var(--purple)"
 
 
 DATE = Axis("Date (UTC)", time=True)

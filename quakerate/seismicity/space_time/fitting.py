@@ -43,6 +43,8 @@ _UNIFORM_SHARE, _UNIFORM_DEVIATION = 0.02, 1.0
 # The priors of b and of the lineage count as this many events.
 _PRIOR_EVENTS = 30
 _HALVINGS = 6
+# The prior may hold the expected count this many events away from the observed one.
+_PRIOR_PULL = 3
 
 
 def fit_model(
@@ -171,7 +173,8 @@ def climb(
 
 def _levelled(parameters: Parameters, likelihood: Likelihood, n_targets: int) -> Parameters:
     """Scaled to expect the count that was seen, which a search that stops early can miss by a few percent."""
-    ratio = (n_targets + _PRIOR_EVENTS) / (likelihood(parameters).expected + _PRIOR_EVENTS)
+    expected = likelihood(parameters).expected
+    ratio = min(max(expected, n_targets - _PRIOR_PULL), n_targets + _PRIOR_PULL) / expected
     coefficients = parameters.coefficients.copy()
     coefficients[0, :, 0] += math.log(ratio)
     return replace(parameters, coefficients=coefficients, uniform_per_day=parameters.uniform_per_day * ratio)

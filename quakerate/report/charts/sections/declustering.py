@@ -18,7 +18,9 @@ def charts(findings: Findings) -> dict[str, Chart]:
         (sample.days[found.gardner_knopoff.is_mainshock], Colour.MAINSHOCKS, "Gardner-Knopoff mainshocks"),
     ]
     if isinstance(found.space_time, ModelMainshocks):
-        curves.append((sample.days[found.space_time.is_mainshock], Colour.ETAS, "The model’s mainshocks"))
+        curves.append(
+            (sample.days[found.space_time.is_mainshock], Colour.SPACE_TIME, "The model’s mainshocks")
+        )
     if isinstance(neighbours, NeighbourMainshocks):
         drawn["proximity"] = _proximity(neighbours)
         if neighbours.bimodal:

@@ -17,7 +17,7 @@ def charts(findings: Findings) -> dict[str, Chart]:
     )
     counts = chart(
         line(when, seen, colour=Colour.DATA, label="Observed"),
-        line(when, expected, colour=Colour.ETAS, label="Expected", dashed=True),
+        line(when, expected, colour=Colour.SPACE_TIME, label="Expected", dashed=True),
         line(when, background, colour=Colour.MAINSHOCKS, label="Expected from the background"),
         x=DATE,
         y=Axis("Events so far"),
