@@ -74,7 +74,7 @@ def fits(name, options, split, end):
     def fitted(prior):
         rng = np.random.default_rng(0)
         model = fit_model(described, area, min_magnitude=threshold, start=0, end=first, rng=rng, prior=prior)
-        return Hindcasts(model, sample.days, rng)
+        return Hindcasts(model, sample.days, sample.window_days, rng)
 
     return fitted(None), fitted(one_kernel_prior()), np.arange(first, sample.window_days - 7, 7)
 

@@ -44,6 +44,8 @@ _OLD, _RECENT, _SEQUENCES = 0, 1, 2
 @dataclass(frozen=True, eq=False)
 class Forecaster:
     model: SpaceTimeModel
+    # The last day to forecast from, where that is after the fit's end and the last event.
+    until: float = 0.0
 
     @cached_property
     def sizes(self) -> Sizes:
@@ -66,7 +68,9 @@ class Forecaster:
 
     @cached_property
     def ledger(self) -> Ledger:
-        return Ledger.of(self.model, self.kernels, self.inside, self.in_region, self.model.end)
+        return Ledger.of(
+            self.model, self.kernels, self.inside, self.in_region, max(self.model.end, self.until)
+        )
 
     def simulate(
         self,

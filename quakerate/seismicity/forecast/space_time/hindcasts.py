@@ -38,10 +38,10 @@ def fitted_from(end: float) -> float:
 
 
 class Hindcasts:
-    """For the weeks from day `model.end` on. `days` are the events to be foretold."""
+    """For the weeks from day `model.end` to `until`. `days` are the events to be foretold."""
 
-    def __init__(self, model: SpaceTimeModel, days: Floats, rng: np.random.Generator) -> None:
-        self.model, self.days, self.forecaster = model, days, Forecaster(model)
+    def __init__(self, model: SpaceTimeModel, days: Floats, until: float, rng: np.random.Generator) -> None:
+        self.model, self.days, self.forecaster = model, days, Forecaster(model, until)
         self._old, self._recent = (self._library(recent, rng) for recent in (False, True))
 
     @classmethod
@@ -49,7 +49,7 @@ class Hindcasts:
         """With a new fit, from the prior, to the days before `end` alone."""
         threshold, start = model.min_magnitude, fitted_from(end)
         early = fit_model(model.described, model.area, min_magnitude=threshold, start=start, end=end, rng=rng)
-        return cls(early, days, rng)
+        return cls(early, days, model.end, rng)
 
     @property
     def broods(self) -> Broods:

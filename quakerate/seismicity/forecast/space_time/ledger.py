@@ -22,10 +22,10 @@ HALF_LIFE_WEEKS = 39
 # The shape of the level's Gamma prior, and of each square degree's scatter from one week to the next.
 LEVEL_SHAPE = 3.0
 PATCH_SHAPE = 2.0
-# The relative variance of what the model expects of a week's recent events.
-_MISFIT = 0.05
+# A week's variance over its roots' mean; and the multiple of that mean from which a burst is great.
+_DISPERSION, _GREAT_BURST = 1.5, 5.0
 _NODE_RATIO = 2.5
-# The share at the threshold is the fit's, until the recent one strays by the root of this many Poisson errors.
+# The share at the threshold is the fit's, until the recent one's squared z-score passes this.
 _SHARE_SURPRISE = 2.0
 
 
@@ -78,15 +78,18 @@ class Ledger:
         crowds = np.bincount(patches(history.longitude[fitted], history.latitude[fitted]))
         weekly_shape = PATCH_SHAPE * max(fitted.size**2 / (float(crowds @ crowds) + 1), 1)
 
-        # Each week is weighted by its precision, so that one great sequence cannot set the level.
-        weight = old / (old + new + old**2 / weekly_shape + _MISFIT * new**2)
+        # Weeks are weighted by their precision as known on their eve, since weights that follow a week's own
+        # events would bias the level. Only a great burst is set aside, so that it cannot set the level.
+        known = old + sum(by_week(values, lag) for lag, values in enumerate(near) if lag)
+        calm = np.minimum(_GREAT_BURST * (known + 2) / (new + 1e-9), 1) ** 2
+        weight = calm * old / (_DISPERSION * known + old**2 / weekly_shape)
         weight[0] = 0
         fading = 0.5 ** (lags / HALF_LIFE_WEEKS)
         seen = LEVEL_SHAPE + np.maximum(_from_earlier(weight * (by_week(in_region) - new), fading), 0)
         level = seen / (LEVEL_SHAPE + _from_earlier(weight * old, fading))
         large = in_region & (history.magnitudes >= model.min_magnitude - TOLERANCE)
         # Networks miss small events in a burst, so no week counts for more than an ordinary one.
-        ordinary = np.minimum((old + 1) / (new + 1e-9), 1)
+        ordinary = calm * old / known
         some, every = (_from_earlier(ordinary * by_week(each), fading) for each in (large, in_region))
         usual = model.share * np.maximum(every, 0)
         surprise = (some - usual) ** 2 / (usual + 1)

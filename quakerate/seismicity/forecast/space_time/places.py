@@ -1,5 +1,7 @@
 """How well the weekly maps placed the events that came, against a smoothed map of earlier ones."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -7,6 +9,7 @@ from quakerate.core import Floats, Ints
 from quakerate.inference.periods import DAYS_PER_WEEK
 from quakerate.seismicity.forecast.space_time.hindcasts import Hindcasts
 from quakerate.seismicity.forecast.space_time.ledger import RECENT_WEEKS
+from quakerate.seismicity.space_time.history import History
 from quakerate.seismicity.space_time.kernels import Kernels
 from quakerate.seismicity.space_time.pairs import thin
 from quakerate.seismicity.space_time.scoring import counted
@@ -18,7 +21,8 @@ LEAST_SMOOTHING_KM = 2.0
 _SMOOTHED_EVENTS = 4000
 _EVEN_SHARE = 0.01
 # Each event's nearest and the recent ones count in full. A sample stands for the rest.
-_NEAREST, _SAMPLED = 200, 1000
+_NEAREST, _SAMPLED = 400, 1000
+_SAME_PLACE_KM = 1.0
 
 
 def place_gains(
@@ -37,8 +41,9 @@ def weekly_densities(weeks: Hindcasts, events: Ints, rng: np.random.Generator) -
     history, kernels, ledger = model.history, forecaster.kernels, forecaster.ledger
     lasting = (kernels.per_day(np.float32(365)) * (forecaster.inside + 0.1)).sum(axis=0)
     sampled, sampled_weights = thin(lasting, _SAMPLED, rng)
-    tree = KDTree(history.points.T, balanced_tree=False)
-    nearest = tree.query(history.points[:, events].T, np.arange(min(_NEAREST, len(history))) + 1)[1]
+    nearest = _nearest_earlier(
+        history, events, np.searchsorted(ledger.row, ledger.row[events] - RECENT_WEEKS)
+    )
     table = np.array(list(vars(kernels).values()))
     growth, wider = brood[:-1, None].astype(np.float32), spread_km2[:-1, None].astype(np.float32)
     recent_total = sum(
@@ -47,11 +52,8 @@ def weekly_densities(weeks: Hindcasts, events: Ints, rng: np.random.Generator) -
     )
 
     densities = np.empty(events.size)
-    for place, (event, near, row) in enumerate(
-        zip(events, np.asarray(nearest), ledger.row[events], strict=True)
-    ):
+    for place, (event, near, row) in enumerate(zip(events, nearest, ledger.row[events], strict=True)):
         first, last = np.searchsorted(ledger.row, [row - RECENT_WEEKS, row])
-        near = near[near < first]
         far = (sampled < first) & ~np.isin(sampled, near, kind="table")
         sources = np.concatenate([np.arange(first, last), near, sampled[far]])
         level = ledger.level[row]
@@ -73,6 +75,18 @@ def weekly_densities(weeks: Hindcasts, events: Ints, rng: np.random.Generator) -
         total = grown * (level * ledger.old[row] + np.asarray(recent_total)[row])
         densities[place] = (density + uniform * (1 + brood[-1]) / model.area.km2) / total
     return densities
+
+
+def _nearest_earlier(history: History, events: Ints, before: Ints) -> Iterator[Ints]:
+    """For each event, its nearest among the history's first `before`. A sequence shares one search."""
+    points = history.points.astype(np.float32)
+    found, centre, known = np.arange(0), np.full(3, np.inf), -1
+    for event, count in zip(events, before, strict=True):
+        if count != known or ((points[:, event] - centre) ** 2).sum() > _SAME_PLACE_KM**2:
+            centre, known = points[:, event], count
+            km2 = sum((axis[:count] - at) ** 2 for axis, at in zip(points, centre, strict=True))
+            found = np.argpartition(km2, _NEAREST)[:_NEAREST] if count > _NEAREST else np.arange(count)
+        yield found
 
 
 def smoothed_map(weeks: Hindcasts, rng: np.random.Generator) -> tuple[Ints, Kernels]:
