@@ -105,13 +105,17 @@ def test_a_kernel_on_the_grid_keeps_its_share_within_each_distance(width, tail, 
         assert grid[km < radius].sum() == pytest.approx(1 - (1 + radius**2 / width) ** -tail, abs=0.04)
 
 
-def test_ranges_and_chances_are_calibrated_on_a_simulated_catalog(weeks):
-    starts, ranks = np.arange(END, 6990, 42), []
-    for seed, start in enumerate(starts):
+def test_ranges_are_calibrated_on_simulated_catalogs():
+    """In the year after each fit, the real count's rank among the futures is uniform."""
+    ranks = []
+    for seed in range(10):
         own = np.random.default_rng(seed)
-        counts = weeks.forecaster.simulate(start, own, horizons=[7], n_paths=150).counts(FLOOR, 7)
-        seen = np.sum((start <= weeks.days) & (weeks.days < start + 7))
-        ranks.append(np.mean(counts < seen) + own.random() * np.mean(counts == seen))
+        model = fit(simulate(own, days=1900), 1500)
+        forecaster = Forecaster(model, until=1900)
+        for start in range(1500, 1850, 25):
+            counts = forecaster.simulate(start, own, horizons=[7], n_paths=150).counts(FLOOR, 7)
+            seen = counted(model, start, start + 7).size
+            ranks.append(np.mean(counts < seen) + own.random() * np.mean(counts == seen))
     assert stats.kstest(ranks, "uniform").pvalue > 0.01
     assert 0.91 < np.mean(np.abs(np.subtract(ranks, 0.5)) < 0.475) < 0.99
 
