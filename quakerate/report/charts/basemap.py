@@ -60,7 +60,9 @@ def base_map(
     x, y = Axis("", domain=(view.west, view.east)), Axis("", domain=(view.south, view.north))
     remark = f"{remark} Towns: {CREDIT}.".strip() if towns else remark
     names = _names(view, pins, towns)
-    drawing = chart(*ground, *layers, *names, x=x, y=y, height=height, title=title, remark=remark)
+    # At sea there may be nothing else to draw, and only a layer brings the axes.
+    frame = line([view.west, view.east], np.nan, colour=Colour.DATA)
+    drawing = chart(frame, *ground, *layers, *names, x=x, y=y, height=height, title=title, remark=remark)
     shared = drawing.spec["layer"][0]["encoding"]
     wrapped = "((datum.value + 540) % 360 - 180)"
     shared["x"]["axis"] |= {"labelExpr": _DEGREES.format(wrapped, "W", "E"), "domain": False, "labelBound": 8}

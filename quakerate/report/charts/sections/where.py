@@ -1,7 +1,7 @@
 """Maps of the coming week, and the words that the page looks up for each of their cells."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
@@ -59,7 +59,9 @@ def charts(findings: Findings) -> dict[str, Chart]:
             drawing = base_map(view, *layers, boundary=findings.analysed.region, height=420, title=title)
             drawing.spec["params"].append({"name": "picked", "value": None})
             drawing.spec["layer"].append(_PICKED)
-            drawn[f"{kind}_{index}"] = drawing
+            # The whole scale, in order, whichever of its classes this map has.
+            legend = dict.fromkeys((*(layer.key for layer in layers), *drawing.legend))
+            drawn[f"{kind}_{index}"] = replace(drawing, legend=tuple(legend))
     drawn["chance_0"].spec["usermeta"]["lookup"] = _lookup(where)
     return drawn
 
