@@ -74,10 +74,10 @@ def new_year(year):
 
 
 def replay(sample, cases):
-    """Each case's quantiles, and the CPU seconds that it took."""
+    """Each case's quantiles, its chance of a larger earthquake, and the CPU seconds that it took."""
     places = sample.events.set_index("id").loc[cases["mainshock_id"], ["latitude", "longitude"]].to_numpy()
     years = cases["issued_at"].dt.year.to_numpy()
-    quantiles, seconds = np.empty((len(cases), LEVELS.size)), np.empty(len(cases))
+    quantiles, (larger, seconds) = np.empty((len(cases), LEVELS.size)), np.empty((2, len(cases)))
     distinct = np.unique(years).tolist()
     for year, forecaster in zip(distinct, yearly_forecasters(sample, distinct), strict=True):
         _ = forecaster.ledger, forecaster.sizes  # worked out once for a fitted model
@@ -94,8 +94,17 @@ def replay(sample, cases):
                 count = table.outlook["week"][0].count
                 quantiles[row, [tail, 3, -1 - tail]] = count.low, count.median, count.high
                 if tail == 0:  # the page's table; the narrower ranges are only for the score
-                    seconds[row] = time.process_time() - began
-    return quantiles, seconds
+                    larger[row], seconds[row] = table.larger["week"], time.process_time() - began
+    return quantiles, larger, seconds
+
+
+def had_larger(sample, cases):
+    events, by_id = sample.events, sample.events.set_index("id")
+    for case in cases.itertuples():
+        main = by_id.loc[case.mainshock_id]
+        week = events[events["time"].between(case.issued_at, case.issued_at + WEEK * DAY, inclusive="left")]
+        km = distance_km(main["longitude"], main["latitude"], week["longitude"], week["latitude"])
+        yield ((km <= case.radius_km) & (week["mag"] > main["mag"])).any()
 
 
 def report(name, cases, quantiles):
@@ -126,8 +135,9 @@ def main():
     else:
         cases = build_cases(sample, least=7, first=new_year(2015), last=sample.window.end)
 
-    quantiles, seconds = replay(sample, cases)
+    quantiles, larger, seconds = replay(sample, cases)
     scores = report("quakerate", cases, quantiles)
+    print(f"Cases with a larger one: {sum(had_larger(sample, cases))}, with {larger.sum():.1f} expected")
     print(f"CPU seconds a case: median {np.median(seconds):.3f}, most {seconds.max():.3f}")
     print(f"Cases that took over 0.2 s: {(seconds > 0.2).sum()}")
     if which == "california":

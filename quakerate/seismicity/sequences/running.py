@@ -24,6 +24,8 @@ from quakerate.seismicity.space_time.productivity import RUNNING_DAYS, sequence_
 
 LEAST_WEIGHT = 0.01
 DAMAGING = 5.0
+# One that has happened is news at this size, even where it is common.
+MAJOR = 7.0
 # A zone that ends this close to the region is near it.
 NEAR_KM = 30.0
 MOST_SHOWN = 3
@@ -74,7 +76,8 @@ def lone_trigger(days: Floats, magnitudes: Floats, *, floor: float, origin: floa
     age = day - days
     counts = 10 ** (_A + _B * (magnitudes - floor)) * omori_integral(age, age + DAYS_PER_WEEK, _C, _P)
     share = _notable_share(days, 10 ** min(floor - DAMAGING, 0), origin, day)
-    weights = _DIRECT * share * counts + (age <= DAYS_PER_WEEK) * (10 ** (floor - magnitudes) <= share)
+    notable = (10 ** (floor - magnitudes) <= share) | (magnitudes >= MAJOR)
+    weights = _DIRECT * share * counts + (age <= DAYS_PER_WEEK) * notable
     return int(np.argmax(weights)) if weights.max(initial=0) >= LEAST_WEIGHT else None
 
 
@@ -86,7 +89,8 @@ def _weights(forecaster: Forecaster, day: float) -> Floats:
     weights = share * _triggered(forecaster, day)
     week = slice(history.count_before(day - DAYS_PER_WEEK), weights.size)
     # One that is ten times as rare counts ten times.
-    rarity = share / sizes.share(history.magnitudes[week] + TOLERANCE, sizes.b)
+    least = max(share, float(sizes.share(MAJOR, sizes.b)))
+    rarity = least / sizes.share(history.magnitudes[week] + TOLERANCE, sizes.b)
     weights[week] += np.where(rarity >= 1, rarity, 0)
     return weights
 

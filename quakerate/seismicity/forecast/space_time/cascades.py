@@ -20,6 +20,8 @@ from quakerate.seismicity.space_time.model import SpaceTimeModel
 UNIFORM = len(KERNELS)
 # However busy its past, a simulated event of unknown size has no more children than this, on average.
 MOST_BRANCHING = 1.2
+# A running swarm may grow for days, but not for months. So beyond the first week, its cascades must shrink.
+LATER_BRANCHING = 0.8
 _ROOTS_AT_ONCE = 20_000
 _MISSED, _SIZE = FEATURES.index("missed"), slice(INHERITED.stop, PAST.start)
 
@@ -60,6 +62,8 @@ class Paths:
     ends: Floats
     b: Floats
     room: Floats
+    # For each root, the day from which LATER_BRANCHING holds for its descendants.
+    settling: Floats | None = None
 
 
 def single_kernels(model: SpaceTimeModel, features: Singles, days: Floats, blur_km2: ArrayLike) -> Kernels:
@@ -140,7 +144,9 @@ def _next_generation(
     left = np.maximum(paths.ends[path] - events.days, 0).astype(np.float32)
     kernels = single_kernels(model, features, events.days, model.usual_blur_km2)
     running = kernels.expected(np.float32(0), left)
-    running *= _restraint(model, sizes, features, running)
+    settling = np.inf if paths.settling is None else paths.settling[events.root]
+    most = np.where(events.days < settling, MOST_BRANCHING, LATER_BRANCHING)
+    running *= _restraint(model, sizes, features, running, most)
     for row in range(1, len(running)):
         running[row] += running[row - 1]
     # A future that would outgrow its room gets an even share of each event's children, and no more after.
@@ -190,14 +196,16 @@ def _real_blinding(model: SpaceTimeModel, events: Ints) -> Floats:
     return found[:, back]
 
 
-def _restraint(model: SpaceTimeModel, sizes: Sizes, features: Singles, expected: Floats) -> Floats:
-    """A factor on each event's children that holds it to MOST_BRANCHING, whatever its past."""
+def _restraint(
+    model: SpaceTimeModel, sizes: Sizes, features: Singles, expected: Floats, most: Floats
+) -> Floats:
+    """A factor on each event's children that holds its branching to `most`, whatever its past."""
     slopes = model.parameters.coefficients[0, :, _SIZE].astype(np.float32)
     edges = np.linspace(model.history.floor, sizes.cap, 50)
     excess = _excess(model, sizes, (edges[1:] + edges[:-1]) / 2)
     average = np.exp(slopes @ size_features(excess)) @ -np.diff(sizes.share(edges, sizes.b))
     branching = average.astype(np.float32) @ (expected * np.exp(-slopes @ features[_SIZE]))
-    return np.asarray(MOST_BRANCHING / np.maximum(branching, MOST_BRANCHING))
+    return np.asarray(most / np.maximum(branching, most))
 
 
 def _excess(model: SpaceTimeModel, sizes: Sizes, magnitudes: Floats) -> Floats:

@@ -136,7 +136,8 @@ class Forecaster:
 
         stage_of = (np.arange(reach[0])[:, None] < reach).sum(axis=1) - 1
         room = RUNAWAY_FACTOR * (sampled * usual)[stage_of] + _RUNAWAY_ALLOWANCE
-        paths = Paths(day + edges[1:][stage_of], sizes.draw_b(reach[0], rng), room)
+        settling = np.where(group[born.kernel * n + born.parent] == _OLD, np.inf, day + HORIZONS["week"])
+        paths = Paths(day + edges[1:][stage_of], sizes.draw_b(reach[0], rng), room, settling)
         events = grow(model, kernels, sizes, born, paths, rng)
         return Futures(
             day=day,
