@@ -81,6 +81,9 @@ def test_santorini_is_a_swarm(world):
     assert seen.now.startswith("An earthquake swarm is running")
     assert f"{sequence.start:%Y}" == "2025"
     assert (sequence.events["mag"] >= 4.3).sum() >= 150
+    # It must die down: a year's later weeks cannot each match the first.
+    year, first_week = (sequence.outlook[span][0].count.median for span in ("year", "week"))
+    assert year < 5 * first_week
 
 
 def test_a_quiet_day_has_no_banner(reference):
