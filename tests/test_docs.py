@@ -6,7 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+from PIL import Image, ImageOps
+from scipy.ndimage import minimum_filter1d
 
 from quakerate import Study, api
 from quakerate.options import flag, load_study
@@ -20,6 +23,16 @@ def blocks(page, language):
     return re.findall(
         rf"^```{language}\n(.*?)^```", (ROOT / page).read_text("utf-8"), flags=re.DOTALL | re.MULTILINE
     )
+
+
+def marks(path):
+    """The share of the plot's ink in each cell of a grid. The words above and below may change and reflow."""
+    ink = ImageOps.invert(Image.open(path).convert("L"))
+    # Rules and frames run unbroken across a third of the picture, and no line of text does.
+    rows = np.flatnonzero(minimum_filter1d(np.asarray(ink), ink.width // 3).any(axis=1)).tolist()
+    plot = ink.crop((0, rows[0], ink.width, rows[-1] + 1)).convert("F")
+    cells = np.asarray(plot.resize((16, 16), Image.Resampling.BILINEAR))
+    return cells / cells.sum()
 
 
 def test_the_python_examples_run_and_only_the_flow_imports_prefect(tmp_path, monkeypatch):
@@ -43,8 +56,9 @@ def test_the_tutorial_prints_what_it_shows_and_makes_its_pictures(tmp_path):
     assert shown and [text for text in shown if " ".join(text.split()) not in " ".join(printed.split())] == []
     made, kept = (sorted(folder.glob("*.png")) for folder in (tmp_path, ROOT / "docs" / "tutorial"))
     assert made and [path.name for path in made] == [path.name for path in kept]
-    # A PNG's header holds its size. Its pixels vary with the renderer's version.
-    assert [path.read_bytes()[:24] for path in made] == [path.read_bytes()[:24] for path in kept]
+    # Each picture must show the marks of its namesake, and of no other.
+    differences = [[np.abs(marks(new) - marks(old)).sum() for old in kept] for new in made]
+    assert np.array_equal(np.less(differences, 0.05), np.eye(len(made))), f"Save them again: {differences}"
 
 
 def test_the_usage_examples_run(tmp_path, prefect_server):
