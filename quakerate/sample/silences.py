@@ -21,6 +21,9 @@ LEAST_DAYS = 5
 _ROWS_BESIDE = 200
 # Early records hold only the events that would be among the largest of later ones.
 LARGE_QUANTILE = 0.9
+# A quiet place's catalog is one short sequence and a few other events. A placeholder date lies further off.
+SEQUENCE_DAYS = 90
+QUIET_YEARS = 25
 
 _DAY = 86_400_000_000
 _INSTRUMENTS = np.datetime64("1900-01-01", "us").astype(np.int64)
@@ -56,8 +59,8 @@ def refuse_silences(catalog: Catalog, study: Study, window: Period, *, spare_his
     bulk = max(np.split(times, silences + 1), key=len)
     strays = times[(times < bulk[0]) | (times > bulk[-1])]
     if len(strays) <= MOST_SILENCES:
-        # A few earlier events and then one short sequence is what a quiet place's catalog looks like.
-        if len(silences) == 1 or _fit_in_another_year(strays, bulk):
+        lone = len(silences) == 1 and not _is_quiet_place(bulk, gaps[silences[0]])
+        if lone or _fit_in_another_year(strays, bulk):
             raise _mistyped(catalog, strays, bulk)
         return
     edges = times[silences[0] : silences[0] + 2]
@@ -101,8 +104,14 @@ def _is_historical(times: Ints, magnitudes: Floats, split: int) -> bool:
     return bool(np.median(early) > np.quantile(later, quantile))
 
 
+def _is_quiet_place(bulk: Ints, silence: int) -> bool:
+    return bool(np.ptp(bulk) <= SEQUENCE_DAYS * _DAY and silence <= QUIET_YEARS * DAYS_PER_YEAR * _DAY)
+
+
 def _fit_in_another_year(strays: Ints, bulk: Ints) -> bool:
-    return bool(np.all((strays - bulk[0] + _DAY) % (DAYS_PER_YEAR * _DAY) <= bulk[-1] - bulk[0] + 2 * _DAY))
+    """Among the others, or as their first or last."""
+    margin = _DAY + 2 * np.diff(bulk).max(initial=0)
+    return bool(np.all((strays - bulk[0] + margin) % (DAYS_PER_YEAR * _DAY) <= np.ptp(bulk) + 2 * margin))
 
 
 def _mistyped(catalog: Catalog, strays: Ints, bulk: Ints) -> InputError:

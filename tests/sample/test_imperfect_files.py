@@ -137,6 +137,21 @@ def test_a_quiet_place_and_then_a_sequence_is_no_mistyped_year():
     assert len(select(catalog_from_frame(frame), Study(region="all")).events) == 63
 
 
+@pytest.mark.parametrize(
+    ("other", "refused"),
+    [("2008-06-04", False), ("2015-03-01", False), ("2004-08-25", True), ("1970-01-01", True)],
+)
+def test_one_event_beside_a_sequence_is_refused_only_if_its_date_is_suspect(study_of, other, refused):
+    hours = pd.to_timedelta([0, 0.1, 2, 20, 44, 50], unit="h")
+    times = [pd.Timestamp(other), *(pd.Timestamp("2014-08-24 10:20") + hours)]
+    rows = pd.DataFrame({"time": times, "mag": [3.9, 6.0, 3.8, 3.6, 3.5, 3.9, 3.6]}).sort_values("time")
+    if refused:
+        with pytest.raises(InputError, match=other):
+            study_of(rows, region="all")
+    else:
+        assert len(study_of(rows, region="all").events) == 7
+
+
 def test_small_random_catalogs_are_seldom_refused_or_raised():
     rng, study, doubted = np.random.default_rng(1), Study(region="all"), 0
     for _ in range(30):
