@@ -1,19 +1,22 @@
 """How a study's events differ from those of its last report, and the rate that each report gave."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from quakerate.catalog.model import Period
+from quakerate.catalog.model import COLUMNS, Period
 from quakerate.catalog.named_events import Event, listed
 from quakerate.catalog.places.geometry import distance_km
 from quakerate.catalog.usgs.versions import CatalogVersions
 from quakerate.core import Bools, Interval
+from quakerate.errors import InputError
+from quakerate.findings.complete_part import keep_complete_part
 from quakerate.sample.depths import within_depths
 from quakerate.sample.model import DAY, Sample
+from quakerate.sample.selection import select
 
 # new: it happened after the last report's data. late: it happened before, and was not listed then.
 # revised: it was listed both times. merged: it is now part of another event. gone: it is no longer listed.
@@ -64,16 +67,26 @@ class PastEstimate:
 
 
 @dataclass(frozen=True)
+class Counted:
+    """What the check of completeness lets a study count. `start` is None unless the check moved it."""
+
+    min_magnitude: float
+    start: pd.Timestamp | None
+
+
+@dataclass(frozen=True)
 class SinceLastReport:
     # When the last report's data were retrieved. None in a study's first report.
     previous_refresh_at: pd.Timestamp | None
     added: EventChanges
     revised: EventChanges
     removed: EventChanges
-    # The headline rate of each report, this one included.
+    # The rate on each report's data, this one's included, all at this one's threshold and start.
     refreshes: tuple[PastEstimate, ...]
     rate_range: Interval
     any_change: bool = False
+    # On the last report's data, if that differs from now.
+    counted_before: Counted | None = None
 
 
 def since_last_report(sample: Sample, history: CatalogVersions) -> SinceLastReport:
@@ -115,6 +128,7 @@ def since_last_report(sample: Sample, history: CatalogVersions) -> SinceLastRepo
         refreshes=estimates,
         rate_range=rate_range,
         any_change=bool((stands | was).any()),
+        counted_before=_counted_before(sample, history),
     )
 
 
@@ -126,6 +140,24 @@ def stale_after(sample: Sample, history: CatalogVersions | None) -> pd.Timestamp
     shortest, longest = _STALE_LIMITS
     usual = min(max(_STALE_AFTER_INTERVALS * pd.Timedelta(times.diff().median()), shortest), longest)
     return history.refreshes[-1].watermark + (usual if len(times) >= 3 else _STALE_UNSCHEDULED)
+
+
+def _counted(part: Sample) -> Counted:
+    moved = part.asked is not None and part.window.start > part.asked.window.start
+    return Counted(part.min_magnitude, part.window.start if moved else None)
+
+
+def _counted_before(sample: Sample, history: CatalogVersions) -> Counted | None:
+    asked, last, versions = sample.asked or sample, history.refreshes[-2], history.versions
+    stood = (versions["first_refresh"] <= last.number) & (last.number <= versions["last_refresh"])
+    catalog = replace(asked.catalog, events=versions.loc[stood, list(COLUMNS)].reset_index(drop=True))
+    window = _window_at(asked, last.watermark, history)
+    study = asked.study.model_copy(update={"start": window.start, "end": window.end})
+    try:
+        before = _counted(keep_complete_part(select(catalog, study))[0])
+    except InputError:  # those data gave no report
+        return None
+    return None if before == _counted(sample) else before
 
 
 def _in_study(sample: Sample, versions: pd.DataFrame) -> Bools:

@@ -96,7 +96,7 @@ def _round_start(sample: Sample, days: float) -> pd.Timestamp:
 def _reasons(sample: Sample, check: CompletenessCheck, kept: _Stretch) -> Iterator[str]:
     asked, threshold = say.magnitude(sample.min_magnitude), say.magnitude(kept.min_magnitude)
     if kept.min_magnitude > sample.min_magnitude:
-        yield f"The catalog misses earthquakes of {asked}, so the threshold is raised to {threshold}."
+        yield f"The catalog seems to miss earthquakes of {asked}, so the threshold is raised to {threshold}."
         if sample.study.null_rate or sample.study.prior:
             yield f"The claimed rate and the prior are about {asked}, and are left out."
     if kept.start > sample.window.start:

@@ -130,6 +130,25 @@ def test_california_is_kept_whole_despite_its_switch_of_scales(reference, thresh
     assert qr.complete_part(sample) is sample
 
 
+@pytest.mark.parametrize(
+    ("centre", "start", "end"),
+    [
+        ((35.7, -117.55), "2019-01-01", "2019-07-04T20:00"),
+        ((35.7, -117.55), "2019-06-04", "2019-07-05T03:00"),
+        ((35.7, -117.55), "2019-06-04", "2019-07-07T18:00"),
+        ((40.53, -124.42), "2022-11-20", "2022-12-20T13:00"),
+    ],
+)
+def test_the_first_aftershocks_are_no_poor_network(california, centre, start, end):
+    sample = qr.select(california, qr.Study(circle=(*centre, 100), start=start, end=end))
+    assert qr.complete_part(sample) is sample
+
+
+def test_small_events_that_are_not_yet_listed_raise_no_threshold():
+    sample = Stepped(((19.8, None), (0.2, 1.0)), 1000).sample(0)
+    assert qr.complete_part(sample) is sample
+
+
 def test_oklahoma_is_kept_whole(world):
     sample = qr.select(world, qr.Study(bbox=(-100, 34, -94.5, 37.2)))
     assert qr.complete_part(sample) is sample

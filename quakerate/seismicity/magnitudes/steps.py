@@ -13,7 +13,7 @@ import numpy as np
 from scipy import special
 
 from quakerate.core import DAYS_PER_YEAR, Bools, Floats, Ints
-from quakerate.seismicity.magnitudes.b_value import TOLERANCE
+from quakerate.seismicity.magnitudes.b_value import MIN_EVENTS, TOLERANCE
 from quakerate.seismicity.magnitudes.detection import MOST_BINS, Candidates, candidates, first_complete_bin
 
 # In units of log-likelihood.
@@ -27,8 +27,12 @@ _RISE_IN_ERRORS = 2.5
 _CELLS = (24, 500)
 # Beyond this many events in a cell, quirks of the magnitude scale outweigh chance.
 EVENTS_PER_CELL = 200
-# Studies often end on a few great earthquakes, which say nothing of the network.
-_FEWEST_IN_LAST_PERIOD = 4
+# A busy day tells of one sequence and its hurried magnitudes, more than of the network.
+EVENTS_PER_DAY = 10
+# A few large earthquakes, as open a sequence or end a study, do not show that a network got worse.
+_FEWEST_IN_DECLINE = 4
+# Small events are often listed late, so this much of the window's end, or one cell, is no evidence.
+_UNSETTLED_DAYS = 180
 # A step is dated so that the more complete side holds none of the other's time with this probability.
 _SURE_OF_DATE = 0.95
 
@@ -78,15 +82,16 @@ class Record:
 def find_steps(record: Record, floor: float) -> Steps:
     """The likeliest periods, from the events at or above `floor`. No level is below it."""
     seen = _Evidence(record, floor)
-    if not seen.days.size:
+    if seen.weights.sum() < MIN_EVENTS - TOLERANCE:
         return Steps(np.array([0, record.window_days]), np.array([floor]))
     # Where the count jumps, a step needs no search, and so pays for none.
     rises = list(_rises(np.sqrt(np.bincount(seen.cell_of, minlength=record.n_cells))))
     costs = np.where(np.isin(np.arange(seen.cells.size), np.searchsorted(seen.cells, rises)), 0, STEP_COST)
     path = _best_path(seen.counts @ seen.options.log_shares.T, seen.options, costs)
     firsts = np.flatnonzero(np.diff(path, prepend=-1))
-    if firsts.size > 1 and seen.counts[firsts[-1] :].sum() < _FEWEST_IN_LAST_PERIOD:
-        firsts = firsts[:-1]
+    declines = np.diff(seen.options.first_complete_bin[path[firsts]], prepend=MOST_BINS) > 0
+    few = np.add.reduceat(seen.counts.sum(axis=1), firsts) < _FEWEST_IN_DECLINE
+    firsts = firsts[~(declines & few)]
     states = path[firsts]
     bounds = np.append(np.searchsorted(seen.cell_of, seen.cells[firsts]), seen.days.size)
     edges = [0.0]
@@ -118,6 +123,7 @@ class _Evidence:
     """The events that speak of the network, in bins from `floor`, counted by cell."""
 
     def __init__(self, record: Record, floor: float, start: float = 0, end: float = math.inf) -> None:
+        end = min(end, record.window_days - min(_UNSETTLED_DAYS, record.cell_days))
         large = record.magnitudes >= floor - TOLERANCE
         days, above = record.days[large], record.magnitudes[large] - floor
         kept = ~_just_after_large(days, above, record.window_days) & (days >= start) & (days < end)
@@ -131,8 +137,9 @@ class _Evidence:
 
         share_of_window = self.days / record.window_days
         self.cell_of = np.minimum(share_of_window * record.n_cells, record.n_cells - 1).astype(np.int64)
-        self.cells, row, sizes = np.unique(self.cell_of, return_inverse=True, return_counts=True)
-        self.weights = np.minimum(EVENTS_PER_CELL / sizes, 1)[row]
+        self.cells, row = np.unique(self.cell_of, return_inverse=True)
+        by_day = _capped(np.ones(self.days.size), self.days.astype(np.int64), EVENTS_PER_DAY)
+        self.weights = _capped(by_day, row, EVENTS_PER_CELL)
         counts = np.bincount(row * n_bins + self.bins, self.weights, self.cells.size * n_bins)
         self.counts = counts.reshape(-1, n_bins)
 
@@ -144,6 +151,11 @@ class _Evidence:
         quantile = _SURE_OF_DATE if improves else 1 - _SURE_OF_DATE
         last_before = int(np.searchsorted(np.cumsum(special.softmax(lead)), quantile))
         return float(days[last_before + improves])
+
+
+def _capped(weights: Floats, group_of: Ints, most: float) -> Floats:
+    """Scaled down, so that no group weighs more than `most`."""
+    return np.asarray(weights * np.minimum(most / np.bincount(group_of, weights)[group_of], 1))
 
 
 def _settle(record: Record, floor: float, guess: int, start: float, end: float) -> float:

@@ -24,7 +24,7 @@ from quakerate.sample.source import find_catalog
 from quakerate.sample.study_store import next_store
 from quakerate.study import Study
 from quakerate.tasks import catalog, notify, publish
-from support.mirror import SCOPE, Mirror
+from support.mirror import SCOPE, Mirror, scattered
 from support.reports import Report
 from support.standin_events import DAY_MS, Event, milliseconds, read_events
 
@@ -142,6 +142,27 @@ def test_47_new_events_are_all_listed_newest_first(desk):
     places = [page.index(f'eventpage/{name}"', page.index("<tbody>")) for name in names[::-1]]
     assert places[:10] == sorted(places[:10])
     assert places[9] < page.index("<summary>37 more added") < places[-1]
+
+
+def test_a_threshold_that_the_check_moves_is_told_once_and_makes_no_false_step(desk, service):
+    def told(results):
+        return [each["text"] for each in results["notices"] if each["code"] == "completeness_changed"]
+
+    assert desk.refresh()["study"]["min_magnitude"] == 3.5
+    now = service.clock
+    for number, event in enumerate(scattered(40, seed=1)):
+        time = now + (number + 1) * 30 * DAY_MS
+        service.events[f"ci{number}"] = replace(event, id=f"ci{number}", time=time, mag=event.mag + 0.5)
+    service.clock += 41 * 30 * DAY_MS
+    results = desk.refresh()
+    threshold = results["study"]["min_magnitude"]
+    assert threshold > 3.5 and "complete for M3.5 or more in the whole window" in told(results)[0]
+    counted = [event.time for event in service.events.values() if event.mag >= threshold]
+    before = sum(time < now for time in counted)
+    assert [each["n_events"] for each in results["history"]["refreshes"]] == [before, len(counted)]
+    assert (len(added(results)), results["history"]["removed"]["count"]) == (len(counted) - before, 0)
+    service.clock += DAY_MS
+    assert told(desk.refresh()) == []
 
 
 def test_a_refresh_of_the_world_leaves_california_its_store_and_history(desk, service):
