@@ -1,11 +1,13 @@
 """The flows of a site: each study as a subflow, and then one overview and one message for all."""
 
+import ctypes
 import gc
 import logging
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from contextvars import copy_context
 from functools import lru_cache, partial
 from typing import Any, NoReturn
@@ -140,7 +142,14 @@ def _run(site: Site, study: NamedStudy, build: Build) -> Outcome:
         progress.info(f"{study.name}: Failed")
         return Outcome(study.name, failure=cause_of(error))
     finally:
-        gc.collect()  # Prefect's records of a run hold its results, and each other
+        _release_memory()
+
+
+def _release_memory() -> None:
+    gc.collect()  # Prefect's records of a run hold its results, and each other
+    # glibc keeps what each thread has freed, which over many studies adds up. Other systems lack the call.
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
 def _finish(
