@@ -1,5 +1,7 @@
 """The mornings after real earthquakes, through the steps that the first screen needs."""
 
+import re
+
 import pytest
 
 from quakerate.catalog.places.geometry import distance_km
@@ -21,6 +23,7 @@ def test_three_hours_after_ridgecrest_the_m71_leads(california):
     )
     assert "The M7.1 came after an M6.4 on 4 July 2019." in seen.now
     assert seen.now.endswith("This is not an official forecast.")
+    assert re.search("magnitude 5 or more, .* magnitude 6 or more, and .* larger than the M7.1", seen.now)
     # USGS gave 96%, 27% and 3% for the week from nine hours later.
     assert week(sequence)[5].chance > 0.85
     assert 0.15 < week(sequence)[6].chance < 0.55

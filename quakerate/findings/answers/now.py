@@ -8,6 +8,7 @@ from quakerate.catalog.named_events import Event
 from quakerate.findings import wording as say
 from quakerate.findings.provenance import Terms
 from quakerate.findings.sequences import Sequence
+from quakerate.seismicity.sequences.running import DAMAGING
 
 NOT_OFFICIAL = "This is not an official forecast."
 _DAY, _WEEK = timedelta(days=1), timedelta(weeks=1)
@@ -78,17 +79,22 @@ def _expected(sequence: Sequence, end: str) -> tuple[str, str]:
     if (first := sequence.headline) is None:
         return "More may follow, but aftershock odds need coordinates for nearly all of the events.", ""
     bold = f"{say.chance(first.chance)} chance of an earthquake of magnitude {first.magnitude:g} or more"
-    odds = [f"{_a(bold)} in that area"]
-    # A size close to the mainshock's would repeat the last clause.
-    odds += [
-        f"{_a(say.chance(cell.chance))} chance of magnitude {cell.magnitude:g} or more"
+    # With the damaging sizes on either side. One close to the mainshock's would repeat the last clause.
+    lowest = max(first.magnitude - 1, DAMAGING)
+    highest = max(min(first.magnitude + 1, sequence.mainshock.mag - 0.5), first.magnitude)
+    odds = [
+        _a(
+            bold
+            if cell is first
+            else f"{say.chance(cell.chance)} chance of magnitude {cell.magnitude:g} or more"
+        )
         for cell in sequence.outlook["week"]
-        if cell.magnitude == first.magnitude + 1 <= sequence.mainshock.mag - 0.5
+        if lowest <= cell.magnitude <= highest
     ]
     larger = (
         f"{_a(say.chance(sequence.larger['week']))} chance of one larger than the {_size(sequence.mainshock)}"
     )
-    return f"In the week from {end}, there is {', '.join(odds)}, and {larger}.", bold
+    return f"In the week from {end}, that area has {', '.join(odds)}, and {larger}.", bold
 
 
 def _a(words: str) -> str:

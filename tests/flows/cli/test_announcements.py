@@ -1,4 +1,4 @@
-"""No output leaves out a notice."""
+"""No output leaves out a notice, or a running sequence."""
 
 from pathlib import Path
 
@@ -13,7 +13,7 @@ RAISED = "The threshold is raised from magnitude 2 to 3"
 
 
 def test_the_terminal_the_log_and_the_artifact_carry_every_notice(tmp_path, capsys, monkeypatch):
-    study, artifacts = Study(min_magnitude=2), []
+    study, artifacts = Study(min_magnitude=2, end="2020-06-25"), []
     monkeypatch.setattr(publish, "create_table_artifact", lambda rows, **_: artifacts.append(rows))
     published = publish.publish_report.fn(analyse(select(sample_catalog(), study)), tmp_path)
     announce(study, published)
@@ -22,3 +22,4 @@ def test_the_terminal_the_log_and_the_artifact_carry_every_notice(tmp_path, caps
     for output in (terminal.err, one_line(published), " ".join(row["answer"] for row in artifacts[0])):
         assert RAISED in output
         assert all(notice.text in output for notice in published.findings.notices)
+        assert output.removeprefix("Now").lstrip(": ").startswith("A magnitude 5.8 earthquake struck")
