@@ -13,9 +13,9 @@ from quakerate.catalog.places.regions import Region, box_name
 from quakerate.errors import InputError
 
 # Files of one search differ a little in their boxes and in their first and last rows.
-COVERED_SHARE = 0.7
+COVERED_SHARE = 0.8
 # Where they also cover less than that share of the area, fewer missed events are proof enough.
-COVERED_SHARE_IF_SMALLER = 0.9
+COVERED_SHARE_IF_SMALLER = 0.95
 UNEVEN_SHARE_OF_WINDOW = 0.05
 # By chance, a stretch lacks all of so many separate events about once in a thousand.
 MISSED_FOR_PROOF = 7
