@@ -1,6 +1,7 @@
 """What a Sample gives an analysis, by the names of its parameters: the arguments that the report passes."""
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 
 import pandas as pd
 
@@ -19,6 +20,11 @@ def getters(analysis: str) -> Getters:
     """Each is called only if the analysis has that parameter, and the caller has left it out."""
     stream = _STREAMS.get(analysis, analysis)
     return {**_USUAL, "rng": lambda sample: sample.rng(stream), **_SPECIAL.get(analysis, {})}
+
+
+def require_complete(analysis: str, sample: Sample) -> None:
+    if analysis not in _ON_ANY_SAMPLE and _incomplete(sample):
+        raise NotEnoughData("a complete catalog, and this one misses events: pass `complete_part(sample)`")
 
 
 def _columns(table: Callable[[Sample], pd.DataFrame]) -> Getters:
@@ -49,14 +55,9 @@ def _rate(sample: Sample) -> WindowRate:
     return fit.measure_rate(sample, fit.check_fit(sample))
 
 
+@lru_cache(maxsize=1)  # a notebook calls many analyses on one sample
 def _incomplete(sample: Sample) -> bool:
     return keep_complete_part(sample)[0] is not sample
-
-
-def _law_rate(sample: Sample) -> object:
-    if _incomplete(sample):
-        raise NotEnoughData("a complete catalog: pass `complete_part(sample)`")
-    return _rate(sample).interval
 
 
 def _present_from(sample: Sample) -> float:
@@ -83,7 +84,7 @@ _USUAL: Getters = {
     "assume_clustered": lambda sample: isinstance(fit.check_fit(sample), Unavailable),
     "exponential_rejected": lambda sample: getattr(fit.check_fit(sample), "exponential_rejected", False),
     "incomplete": _incomplete,
-    "rate_interval": _law_rate,
+    "rate_interval": lambda sample: _rate(sample).interval,
     "etas": lambda sample: getattr(forecast.model_aftershocks(sample), "fit", None),
     "space_time": lambda sample: forecast.for_forecasts(sample, space_time.fit_space_time(sample)),
     "present_from": _present_from,
@@ -113,6 +114,11 @@ _SPECIAL: Mapping[str, Getters] = {
     "recent_change": {"days": _mainshock_days},
     # The study's prior is about all events.
     "change_point": {"days": _mainshock_days, "prior": lambda _: None},
+}
+# These judge completeness, allow for it, or only link events.
+_ON_ANY_SAMPLE = {
+    *("check_threshold", "completeness", "b_positive", "judge_rate_change"),
+    *("gardner_knopoff", "nearest_neighbours", "nearest_neighbour_clusters"),
 }
 _STREAMS = {
     "check_exponential": "fit",

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from quakerate.catalog.model import Catalog
 from quakerate.core import Floats, Ints
 from quakerate.errors import InputError
-from quakerate.notebook.arguments import getters
+from quakerate.notebook.arguments import getters, require_complete
 from quakerate.notebook.dates import TIME_PARAMETERS, from_dates, holds, is_dated
 from quakerate.sample.model import DAY, Sample
 
@@ -65,6 +65,7 @@ def labelled(analysis: Callable[P, R]) -> Labelled[P, R]:
             del given[first]
             if fixed := [key for key in given if key in positional or key in _OF_THE_DATA]:
                 raise InputError(f"A Sample has its own {fixed[0]}. Select another sample, or pass arrays.")
+            require_complete(name, data)
             if "level" in given:  # which the earlier results that it takes must share
                 data = replace(data, study=data.study.model_copy(update={"level": given["level"]}))
             given |= {key: get(data) for key, get in from_sample.items() if key not in given}

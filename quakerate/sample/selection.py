@@ -32,6 +32,11 @@ NEWSPAPER_PRIOR = Gamma(1.0, 365 / NEWSPAPER_COUNT)
 
 def select(catalog: Catalog, study: Study) -> Sample:
     """Apply the study's filters, within what the catalog's source observed."""
+    if not isinstance(catalog, Catalog):
+        raise InputError(
+            f"select takes a Catalog, not a {type(catalog).__name__}. `read_catalog` makes one from files, "
+            "and `catalog_from_frame` from a DataFrame."
+        )
     study = centred(study, catalog.events)
     region = study.area()
     sample = _select(catalog, study, region, observed(catalog, study, region))

@@ -47,6 +47,13 @@ def test_every_row_is_accounted_for_and_none_from_before_is_history(early):
     assert qr.window_rate(qr.complete_part(early)).interval == findings.rate.interval
 
 
+@pytest.mark.parametrize("analysis", [qr.window_rate, qr.exact_interval, qr.b_value, qr.return_periods])
+def test_a_single_analysis_gives_no_figure_for_the_incomplete_sample(early, analysis):
+    with pytest.raises(qr.NotEnoughData, match="complete_part"):
+        analysis(early)
+    assert qr.check_threshold(early).incomplete
+
+
 def test_larger_events_are_counted_in_the_early_years_too(early):
     rows = {row.magnitude: row for row in findings_of(early).magnitudes.law.return_periods}
     assert rows[7].observed_days == pytest.approx(early.window_days)
@@ -166,4 +173,4 @@ def test_the_world_is_counted_from_where_it_is_complete(world):
     sample = qr.select(world, qr.Study(region="all"))
     part = qr.complete_part(sample)
     assert 4.5 < part.min_magnitude <= 5 and part.window == sample.window
-    assert qr.b_value(part).value > 0.9 > qr.b_value(sample).value
+    assert qr.b_value(part).value > 0.9 > qr.b_value(sample.magnitudes, min_magnitude=3.5).value

@@ -25,7 +25,7 @@ _HEADINGS = (
 
 def read_quakeml(name: str, text: bytes, budget: Budget, chosen: Chosen) -> Table:
     if not re.search(rb"<(\w+:)?quakeml\b", text, re.IGNORECASE):
-        raise NotACatalog(f"{name} is a web page or XML, but not QuakeML. If a download failed, repeat it.")
+        raise NotACatalog(f"{name} is a web page or XML, but not QuakeML, as a failed download often is.")
     records: list[dict[str, str | None]] = []
     lines: list[int] = []
     undecided: list[int] = []
