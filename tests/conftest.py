@@ -51,6 +51,11 @@ def world(shared):
 
 
 @pytest.fixture(scope="session")
+def oklahoma(world):
+    return select(world, Study(bbox="-100,34,-94.5,37.2"))
+
+
+@pytest.fixture(scope="session")
 def reference(california):
     """The reference study: California, M3.5+, 2000-01-01 to 2025-02-16."""
     return select(california, Study(start="2000-01-01", end="2025-02-16"))

@@ -6,7 +6,7 @@ import numpy as np
 
 from quakerate.catalog.places.geometry import Box
 from quakerate.catalog.places.towns import towns_in, whereabouts
-from quakerate.core import Bools, Floats
+from quakerate.core import DAYS_PER_YEAR, Bools, Floats
 from quakerate.errors import NotEnoughData
 from quakerate.findings.unavailable import optional
 from quakerate.inference.periods import DAYS_PER_WEEK
@@ -80,6 +80,8 @@ def map_the_week(sample: Sample, futures: Futures | None, present_from: float) -
         [_simulated(futures, each) for each in magnitudes],
         futures.sources.on_grid(*grid.edges, DAYS_PER_WEEK),
     )
+    # As in the forecast's tables, where only a share of a great sequence's events was simulated.
+    chance = 1 - (1 - chance) ** (1 / futures.sampled[np.searchsorted(futures.horizons, DAYS_PER_WEEK)])
     times = None
     if (n_weeks := int((sample.window_days - present_from) // DAYS_PER_WEEK)) >= FEWEST_USUAL_WEEKS:
         past = [_past(sample, n_weeks, share / shares[0]) for share in shares]
@@ -124,17 +126,20 @@ def _past(sample: Sample, n_weeks: int, share: float) -> Weeks:
     week = ((sample.window_days - events["days"].to_numpy()) // DAYS_PER_WEEK).astype(np.int64)
     repeats = min(round(1 / share), _MOST_THINNINGS)
     repeat, row = np.nonzero((week < n_weeks) & (rng.random((repeats, week.size)) <= share))
-    # Shuffled, so that any first few stand for all.
-    order = rng.permutation(repeats * n_weeks)
     longitude, latitude = events[["longitude", "latitude"]].to_numpy()[row].T
-    return Weeks(order.size, order[repeat * n_weeks + week[row]], longitude, latitude)
+    return Weeks(repeats * n_weeks, repeat * n_weeks + week[row], longitude, latitude)
 
 
 def _usual_map(futures: Futures, past: Weeks, share: float, grid: Grid) -> Floats:
-    """The model's background, and what past weeks had beyond it, where they had it. From the floor up."""
-    factors = futures.sources.factors
-    steady = np.append(np.repeat(np.arange(len(KERNELS)) == BACKGROUND, factors.size // len(KERNELS)), True)
-    background = replace(futures.sources, factors=factors * steady).on_grid(*grid.edges, DAYS_PER_WEEK)
+    """The model's slow part, and what past weeks had beyond it, where they had it. From the floor up.
+
+    The slow part is the background and what events over a year old still trigger. Without those, the quiet
+    places around a past sequence would stand above the usual every week.
+    """
+    sources = futures.sources
+    old = sources.model.history.days[: sources.kernels.width.shape[1]] < sources.day - DAYS_PER_YEAR
+    slow = np.append((np.arange(len(KERNELS)) == BACKGROUND)[:, None] | old, True)
+    background = replace(sources, factors=sources.factors * slow).on_grid(*grid.edges, DAYS_PER_WEEK)
     east = grid.west + (past.longitude - grid.west) % 360
     seen = np.histogram2d(past.latitude, east, grid.edges[::-1])[0] / past.count / share
     return np.asarray(background + seen * max(1 - background.sum() / max(seen.sum(), 1e-12), 0))

@@ -31,6 +31,10 @@ def test_on_a_quiet_day_most_places_are_about_usual(reference):
     assert np.median(findings_of(reference).where.times_usual[0], axis=1) == pytest.approx(1, abs=0.3)
 
 
+def test_the_quiet_places_around_a_past_sequence_are_about_usual(oklahoma):
+    assert (findings_of(oklahoma).where.times_usual[0] >= 2).mean() < 0.15
+
+
 def test_without_coordinates_there_is_no_map_and_no_file_for_pycsep():
     sample = make_sample([1, 5, 9], window_days=20, located=False, study={"csep": True})
     assert isinstance(findings_of(sample).where, Unavailable)

@@ -17,8 +17,8 @@ from quakerate.report.charts.layers import Chart, Colour, Layer, LegendEntry
 # From each value up to the next: the label, the colour and its opacity. Other values are left blank.
 Classes = Sequence[tuple[float, str, Colour, float]]
 _CHANCES: Classes = [
-    (low, say.percent(low) + " or more" * (step == 6), Colour.ETAS, round(0.09 + 0.14 * step, 2))
-    for step, low in enumerate((0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3))
+    (low, say.percent(low) + " or more" * (step == 7), Colour.ETAS, round(0.09 + 0.13 * step, 2))
+    for step, low in enumerate((0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 0.8))
 ]
 _MULTIPLES: Classes = [
     (0, "Under half the usual", Colour.OUTSIDE, 0.22),

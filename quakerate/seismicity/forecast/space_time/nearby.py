@@ -93,12 +93,15 @@ class Weeks:
     latitude: Floats
 
     def distinct(self) -> "Weeks":
-        """Where there are too many events, the first weeks stand for all."""
+        """Where there are too many events, weeks taken evenly from the quietest up stand for all."""
         east, north = (each // _SAME_DEGREES for each in (self.longitude % 360, self.latitude + 90))
         kept = np.unique((self.week * 1e5 + east) * 1e5 + north, return_index=True)[1]
-        count = self.count if kept.size <= _MOST_EVENTS else max(int(self.week[kept[_MOST_EVENTS]]), 1)
-        kept = kept[self.week[kept] < count]
-        return Weeks(count, self.week[kept], self.longitude[kept], self.latitude[kept])
+        count = max(self.count * _MOST_EVENTS // max(kept.size, _MOST_EVENTS), 1)
+        by_size = np.argsort(np.bincount(self.week[kept], minlength=self.count), kind="stable")
+        number = np.full(self.count, -1)
+        number[by_size[(2 * np.arange(count) + 1) * self.count // (2 * count)]] = np.arange(count)
+        kept = kept[number[self.week[kept]] >= 0]
+        return Weeks(count, number[self.week[kept]], self.longitude[kept], self.latitude[kept])
 
 
 def chances_nearby(

@@ -47,3 +47,10 @@ def test_the_chance_is_that_of_a_cluster_however_many_events_it_has(litter):
 def test_with_no_event_in_any_week_the_smooth_map_gives_the_chance():
     nothing = Weeks(100, np.zeros(0, int), np.zeros(0), np.zeros(0))
     assert chances(nothing, 1e-3)[0] == pytest.approx(1e-3 * np.pi * RADII**2 / KM2, rel=0.01)
+
+
+def test_weeks_that_stand_for_all_keep_the_share_of_empty_ones():
+    week = np.repeat(np.arange(900), 100)
+    some = Weeks(1000, week, *np.random.default_rng(1).uniform(0, 50, (2, week.size))).distinct()
+    assert some.week.size < week.size / 3 and some.week.max() < some.count
+    assert np.unique(some.week).size / some.count == pytest.approx(0.9, abs=1 / some.count)
