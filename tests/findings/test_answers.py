@@ -4,16 +4,10 @@ import re
 
 import pytest
 
-from quakerate.catalog.files.reading import read_catalog
 from quakerate.core import DAYS_PER_YEAR
 from quakerate.sample.selection import select
 from quakerate.study import Study
 from support.pages import findings_of, page_html, visible_text
-
-
-@pytest.fixture(scope="module")
-def oklahoma(shared):
-    return select(read_catalog(shared / "catalogs" / "world"), Study(bbox="-100,34,-94.5,37.2"))
 
 
 def assert_links_land_on_their_figures(sample, *keys):
@@ -50,6 +44,14 @@ def test_oklahoma_gets_the_rise_the_peak_the_fall_and_todays_rate(oklahoma):
     assert "since" in answers.how_sure and "offshore" not in answers.how_sure
     assert findings.estimates.window_rate == len(oklahoma.events) / oklahoma.window_days
     assert_links_land_on_their_figures(oklahoma, "how_often", "how_sure", "changed")
+
+
+def test_a_change_that_only_mainshocks_show_is_told_in_mainshocks(world):
+    """Fiji's earthquakes came at 340 a year from 2010 to 2012 and 280 since, which sequences alone can do."""
+    sample = select(world, Study(bbox="170,-25,-170,-10", min_magnitude=4.8))
+    told = findings_of(sample).first_screen.told["changed"]
+    assert told.claim.startswith("The underlying rate") and "a year" not in told.claim
+    assert told.details.startswith("Mainshocks came at about 240 a year from 2010 to 2012, and 180")
 
 
 def test_a_record_year_is_ranked_and_may_still_be_chance(california):

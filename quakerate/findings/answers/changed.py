@@ -11,6 +11,7 @@ from quakerate.findings.magnitudes import TICK
 from quakerate.findings.rate_change import DatedPeriod
 from quakerate.findings.this_year import ThisYear
 from quakerate.findings.wiring import Results
+from quakerate.seismicity.rate.periods import LEAST_RATIO
 from quakerate.seismicity.rate.recent import RECENT_DAYS
 
 _LAST_YEAR = f"The last {RECENT_DAYS} days had"
@@ -23,7 +24,8 @@ def changed(r: Results) -> Told:
     if change.present:
         bold, then = _story(r), _then_and_now(r)
         claim = f"The {'' if then else 'underlying '}rate of {events} {bold}{then}."
-        return Told(claim, " ".join(_about_the_periods(r)), "rate_change-periods", "The periods", bold)
+        details = " ".join(_about_the_periods(r, hidden=not then))
+        return Told(claim, details, "rate_change-periods", "The periods", bold)
 
     year = f"year to {say.date(r.study.end - TICK, r.study.timezone)}"
     details = " ".join(_about_the_last_year(r))
@@ -81,29 +83,44 @@ def _peak(r: Results, period: DatedPeriod) -> tuple[int, int] | None:
 
 
 def _then_and_now(r: Results) -> str:
-    """Empty where one sequence hides the change from the rate of all earthquakes."""
+    """Empty where sequences hide the change from the rate of all earthquakes."""
     *earlier, before, now = r.rate_change.periods
     paces = Paces(r)
-    if paces.dominated or (now.rate > before.rate) != (now.change == "rose"):
+    lower, higher = (before.rate, now.rate)[:: 1 if now.change == "rose" else -1]
+    if paces.dominated or higher < LEAST_RATIO * lower:
         return ""
     pace = f"about {paces.now.words()}" if now.rate else "none"
-    return f", to {pace} since {now.start.year}" if earlier else f", from {_yearly(before)} a year to {pace}"
+    return (
+        f", to {pace} since {now.start.year}"
+        if earlier
+        else f", from {_yearly(before.rate)} a year to {pace}"
+    )
 
 
-def _yearly(period: DatedPeriod) -> str:
-    return say.sig(period.rate * DAYS_PER_YEAR, 2)
+def _yearly(rate: float) -> str:
+    return say.sig(rate * DAYS_PER_YEAR, 2)
 
 
-def _about_the_periods(r: Results) -> Iterator[str]:
+def _about_the_periods(r: Results, *, hidden: bool) -> Iterator[str]:
     change = r.rate_change
     busiest = max(change.periods, key=lambda period: period.rate)
-    if busiest is not change.periods[-1]:
-        yield f"From {busiest.start.year} to {busiest.end.year} there were about {_yearly(busiest)} a year."
+    before, now = change.periods[-2:]
+    if hidden and before.mainshock_rate and now.mainshock_rate:
+        yield (
+            f"Mainshocks came at about {_yearly(before.mainshock_rate)} a year from {before.start.year} to "
+            f"{before.end.year}, and {_yearly(now.mainshock_rate)} a year since."
+        )
+    elif busiest is not now:
+        years = f"{busiest.start.year} to {busiest.end.year}"
+        yield f"From {years} there were about {_yearly(busiest.rate)} a year."
     if len(change.periods) > 2 and (peak := _peak(r, busiest)):
         yield f"The busiest year, {peak[0]}, had {say.fixed(peak[1])}."
     if not change.earlier_shift:
         yield from _about_the_last_year(r)
-    yield "Chance and aftershocks seldom make such a change, but a change in the recording can."
+    if change.counted == "mainshock":
+        yield "Chance and aftershocks seldom make such a change, but a change in the recording can."
+    else:
+        yield "Without coordinates, a long sequence can pass for such a change, as can new ways of recording."
 
 
 def _about_the_last_year(r: Results) -> Iterator[str]:

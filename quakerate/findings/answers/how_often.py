@@ -148,7 +148,7 @@ def _about_the_rate(r: Results, paces: Paces) -> Iterator[str]:
         yield f"Leaving out aftershocks and foreshocks, the mainshocks come at about {mainshocks.words()}."
     elif now.rate:
         yield "None looks like an aftershock or foreshock of another."
-    if paces.since:
+    if paces.since and paces.window.words() != now.words():
         yield f"The average since {r.study.start.year} is {paces.window.words()}, but the rate has changed."
 
 
