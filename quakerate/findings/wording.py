@@ -150,24 +150,24 @@ def count_range(interval: Bounds) -> str:
     return " to ".join(fixed(end) if end < 100 else estimate(end, interval) for end in (low, high))
 
 
-def date(time: datetime | str, zone: str = "UTC") -> str:
+def date(time: datetime | str, zone: str) -> str:
     """6 July 2019. `zone` is `sample.timezone`; a template's filter supplies it."""
     when = _local(time, zone)
     return f"{when.day}\u00a0{when:%B} {when.year}"
 
 
-def clock(time: datetime | str, zone: str = "UTC") -> str:
+def clock(time: datetime | str, zone: str) -> str:
     """03:19 UTC; 20:19 PDT; 06:19 UTC+03."""
     when = _local(time, zone)
     return f"{when:%H:%M}\u00a0" + re.sub(r"^(?=[+-])", "UTC", f"{when:%Z}").replace("-", "−")
 
 
-def moment(time: datetime | str, zone: str = "UTC") -> str:
+def moment(time: datetime | str, zone: str) -> str:
     """5 July 2019, 20:19 PDT."""
     return f"{date(time, zone)}, {clock(time, zone)}"
 
 
-def edge(time: datetime | str, zone: str = "UTC") -> str:
+def edge(time: datetime | str, zone: str) -> str:
     """A window's first or last day. One that was given as a date stays that date: 1 January 2000 (UTC)."""
     when = _local(time, "UTC")
     given = f"{when:%H:%M:%S}" in ("00:00:00", "23:59:59") and date(when, zone) != date(when, "UTC")

@@ -78,7 +78,8 @@ def source_of(catalog: Catalog) -> str:
     if catalog.kind == "files":
         first, *others = catalog.origins
         return first.name + (f" and {say.plural(len(others), 'other file')}" if others else "")
-    return "the USGS catalog" + (f", as of {say.date(catalog.retrieved_at)}" if catalog.retrieved_at else "")
+    fetched = catalog.retrieved_at
+    return "the USGS catalog" + (f", as of {say.date(fetched, 'UTC')}" if fetched else "")
 
 
 def printable(text: str) -> str:
@@ -97,7 +98,7 @@ def _summary(value: object) -> tuple[str, list[tuple[str, str]]] | None:
         case Catalog():
             period, notices = value.coverage.period, value.warnings
             heading = f"Catalog of {say.plural(len(value.events), 'event')} from {source_of(value)}, "
-            heading += f"{say.date(period.start)} to {say.date(period.end - TICK)}"
+            heading += f"{say.date(period.start, 'UTC')} to {say.date(period.end - TICK, 'UTC')}"
             heading += f" ({value.subset})" if value.subset else ""
         case _:
             return None

@@ -38,7 +38,7 @@ def interval(low, high):
         (f.duration(0.02), "29 minutes"),
         (f.duration(366, 3), "1 year"),
         (f.magnitude(5.0), "M5.0"),
-        (f.moment("1906-04-18T13:12:26.300000Z"), "18 April 1906, 13:12 UTC"),
+        (f.moment("1906-04-18T13:12:26.300000Z", "UTC"), "18 April 1906, 13:12 UTC"),
     ],
 )
 def test_wording(written, expected):
