@@ -154,9 +154,16 @@ def run(title, name, options, degrees, split, end, simulate):
         f"{np.mean((low <= observed) & (observed <= high)):.1%}, with {np.mean(observed > high):.1%} above"
     )
     for label, other in (("a smoothed map", smoothed), ("one kernel", theirs)):
-        gain = paired_gain(ours.model.history.days[events], np.log(own / other))
-        bounds = f"{gain.interval.low:+.2f} to {gain.interval.high:+.2f}"
-        print(f"  places of {gain.n} events, over {label}: {gain.value:+.2f} ({bounds})", flush=True)
+        days, gains = ours.model.history.days[events], np.log(own / other)
+        # By event, one great sequence is much of the score. By week, every week with an event counts alike.
+        weeks, week = np.unique(days // 7, return_inverse=True)
+        by_week = paired_gain(7 * weeks, np.bincount(week, gains) / np.bincount(week))
+        by_event = paired_gain(days, gains)
+        print(f"  places, over {label}: by event {shown(by_event)}, by week {shown(by_week)}", flush=True)
+
+
+def shown(gain):
+    return f"{gain.value:+.2f} ({gain.interval.low:+.2f} to {gain.interval.high:+.2f})"
 
 
 if __name__ == "__main__":

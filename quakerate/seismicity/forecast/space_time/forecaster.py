@@ -34,7 +34,7 @@ FEWEST_PATHS = 400, 100
 RUNAWAY_FACTOR = 20
 _RUNAWAY_ALLOWANCE = 2000
 # The roots to simulate for each horizon.
-ROOTS = 16_000
+ROOTS = 28_000
 _MOST_ROOTS = 800_000
 _SOURCES_PER_DRAW = 400
 # Groups of kernels that share a factor on their productivity. The running sequences follow.
