@@ -67,8 +67,8 @@ def fits(name, options, split, end):
     sample = qr.select(catalog(name), qr.Study(**options, end=end))
     first = 7 * np.ceil((pd.Timestamp(split, tz="UTC") - sample.window.start) / DAY / 7)
     rows, threshold = sample.nearby[sample.nearby["days"] < first], sample.min_magnitude
-    sizes = rows["mag"].to_numpy()[rows["in_region"]]
-    floor = lowest_complete(sizes, min_magnitude=threshold, n_events=len(rows))
+    days, sizes = rows.loc[rows["in_region"], ["days", "mag"]].to_numpy().T
+    floor = lowest_complete(days, sizes, min_magnitude=threshold, n_events=len(rows))
     described, area = Described.of(history_of(sample, floor)), Area(sample.region)
 
     def fitted(prior):

@@ -102,7 +102,7 @@ def look_ahead(
         exponential_rejected=isinstance(fit, FitCheck) and fit.exponential_rejected,
         space_time=for_forecasts(sample, model),
         etas=etas.fit if isinstance(etas, Etas) else None,
-        present_from=present.start_days,
+        since=present.start_days,
         level=sample.level,
         rng=sample.rng("forecast"),
     )

@@ -87,7 +87,7 @@ _USUAL: Getters = {
     "rate_interval": lambda sample: _rate(sample).interval,
     "etas": lambda sample: getattr(forecast.model_aftershocks(sample), "fit", None),
     "space_time": lambda sample: forecast.for_forecasts(sample, space_time.fit_space_time(sample)),
-    "present_from": _present_from,
+    "since": _present_from,
 }
 _TRIGGERS: Getters = {
     "days": lambda sample: sample.triggers[0],

@@ -1,4 +1,4 @@
-"""What the forecast and the backtest ask of a model."""
+"""What a forecast asks and answers, and what the backtest asks of a model."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -82,13 +82,13 @@ def forecast(
     rng: np.random.Generator,
     space_time: SpaceTimeModel | None = None,
     etas: EtasFit | None = None,
-    present_from: float = 0.0,
+    since: float = 0.0,
     backtest: object = None,
     level: float = 0.95,
 ) -> Forecast:
     """From the space-time model, or else from temporal ETAS, which is fitted here unless `etas` serves.
 
-    `present_from` is the day on which the underlying rate last changed. `backtest` is no longer read.
+    `since` is the day on which the underlying rate last changed. `backtest` is no longer read.
     """
     check_level(level)
     if etas and (etas.end != window_days or etas.magnitudes.min_magnitude != min_magnitude):
@@ -99,8 +99,8 @@ def forecast(
     times, sizes = as_times(events.days, window_days), np.round(events.excess + min_magnitude, 9)
     if not times.size:
         raise NotEnoughData("at least one event")
-    if not 0 <= present_from < window_days:
-        raise InputError(f"present_from must be a day of the window; got {present_from:g}.")
+    if not 0 <= since < window_days:
+        raise InputError(f"since must be a day of the window; got {since:g}.")
 
     asked = np.array([min_magnitude, *magnitudes_above(min_magnitude, sizes.max())])
     law = magnitude_law_or_usual(sizes, min_magnitude=min_magnitude)
@@ -114,12 +114,12 @@ def forecast(
         now = futures.predict(asked, targets.horizons, level=level)
     else:
         model = temporal_model(
-            etas.history if etas else events, min_magnitude, start=present_from, end=window_days, fit=etas
+            etas.history if etas else events, min_magnitude, start=since, end=window_days, fit=etas
         )
         method, now = model.name, model.predict(targets, leading)
     tables: dict[str, dict[str, tuple[Outlook, ...]]] = {method: _table(now, asked, sizes, record_days)}
 
-    present, length = times[times >= present_from] - present_from, window_days - present_from
+    present, length = times[times >= since] - since, window_days - since
     usual: Literal["share", "poisson"] | None = None
     if present.size:
         for name, kind in ("share", ShareModel), ("poisson", PoissonModel):

@@ -21,7 +21,8 @@ def test_reference_study(reference):
     assert brier == pytest.approx([0.220, 0.228, 0.243], abs=5e-4)
     assert result.coverage == pytest.approx(result.expected_coverage, abs=0.02)
     assert result.log_score["etas"] > result.log_score["negative_binomial"] > result.log_score["poisson"]
-    assert result.beats_share and result.beats_negative_binomial
+    assert result.chance_gain.value == pytest.approx(brier[1] - brier[0])
+    assert 0 in result.chance_gain.interval and not result.beats_share
     assert not result.every_week_had_one
 
 

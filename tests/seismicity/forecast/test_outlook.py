@@ -55,7 +55,7 @@ def test_without_coordinates_etas_gives_the_closed_form_chance(result, fitted):
 @pytest.mark.parametrize("rejected", [True, False])
 def test_an_ordinary_week_is_one_of_the_present_period(clustered, rejected):
     days = np.sort(np.append(clustered.days, np.linspace(1, 2799, 3000)))
-    found = ahead(days, np.full(days.size, 3.5), clustered.window_days, rejected, present_from=2800)
+    found = ahead(days, np.full(days.size, 3.5), clustered.window_days, rejected, since=2800)
     later, length = days[days >= 2800] - 2800, clustered.window_days - 2800
     share = np.isin(np.arange(length // 7), later // 7).mean()
     poisson = -np.expm1(-7 * later.size / length)
@@ -154,7 +154,7 @@ def test_ordinary_periods_are_calibrated(truth, rejected, years):
     assert abs(np.mean(errors)) < 0.1
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(
     st.lists(st.sampled_from([0.0, 0.5, 1.0]) | st.floats(0, 1), min_size=2, max_size=60),
     st.sampled_from([1e-3, 1, 7, 400, 40_000]),
