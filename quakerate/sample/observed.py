@@ -20,6 +20,7 @@ WHOLE_REGION_IN_FILES = 0.95
 _TOO_COARSE = "the files' times are too coarse to tell which events came before"
 _CUT_SHORT = f"stops at {COMCAT_ROW_LIMIT:,} rows, the most that one ComCat query returns"
 _NAME_THEM = "If they stand under other headings, add --column latitude=HEADING --column longitude=HEADING."
+_AREA_OF_FILES = "the area of these files"
 _SOURCES = {"files": "the files", "store": "the stored catalog", "sample": "the bundled sample"}
 
 
@@ -84,15 +85,16 @@ def observed(
                 f"The files have no coordinates, so nothing tells which rows lie in {region.name}.{headings} "
                 f"{_NAME_THEM} To count every row, use --region all."
             )
-        area, whole_region = study.title or "the area of these files", False
+        area, whole_region = study.title or _AREA_OF_FILES, False
         adjustments.append(
             Notice("no_coordinates", f"The files have no coordinates, so no region was applied. {_NAME_THEM}")
         )
     elif study.title and region.kind == "all":
         whole_region = False
     elif catalog.kind == "files" and (share := region.share_inside(box)) < WHOLE_REGION_IN_FILES:
-        area, whole_region = f"the part of {region.name} in these files", False
+        area, whole_region = _AREA_OF_FILES, False
         if region.kind != "all":
+            area = f"the part of {region.name} in these files"
             extent = f"{share:.0%}" if share >= 0.01 else "under 1%"
             text = f"The box around the files' rows holds {extent} of {region.name}."
             adjustments.append(Notice("part_of_region", text))
