@@ -142,7 +142,8 @@ def test_after_a_lasting_change_the_present_rate_leads(simulated):
 
 
 def test_a_two_column_file_says_what_needs_a_location(simulated):
-    days = STRONG.simulate(np.random.default_rng(3), years=12).days
+    # Seed 3 is one of the 2 in 60 whose bursts pass for a change of rate, which the answers then tell of.
+    days = STRONG.simulate(np.random.default_rng(4), years=12).days
     report = simulated(days, keep=["time", "mag"], study={"region": None})
     assert "no region was applied" in report.first_screen
     assert "come in bursts" in report.first_screen

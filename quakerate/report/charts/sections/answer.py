@@ -6,7 +6,7 @@ import pandas as pd
 from quakerate.core import Floats, Ints
 from quakerate.findings.model import Findings
 from quakerate.findings.unavailable import Unavailable
-from quakerate.findings.wording import level, magnitude
+from quakerate.findings.wording import level, size
 from quakerate.report.charts.layers import DATE, Align, Axis, Chart, Colour, band, bars, chart, line, note
 
 
@@ -45,7 +45,7 @@ def charts(findings: Findings) -> dict[str, Chart]:
     period = int(edges.searchsorted(largest["time"], side="right")) - 1
     middle = edges[period] + (edges[period + 1] - edges[period]) / 2
     across = (period + 0.5) / len(counts)
-    text = f"Largest: {magnitude(largest['mag'])}"
+    text = f"Largest: {size(largest['mag'])}"
     align: Align = "left" if across < 0.1 else "right" if across > 0.9 else "center"
     layers.append(note(pd.DatetimeIndex([middle]), counts[period], text, align=align))
 
