@@ -8,6 +8,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 report refresh: .venv/.installed
 	@$(BIN)/quakerate $@ $(ARGS)
 
+# Two workers fill two cores, and the many commands that the tests start should not each compile the source.
+test: export OPENBLAS_NUM_THREADS = 1
+test: export PYTHONDONTWRITEBYTECODE =
 test: .venv/.installed-dev
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 

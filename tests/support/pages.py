@@ -3,7 +3,7 @@
 import html
 import json
 import re
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from quakerate.findings.model import analyse
 from quakerate.report.files import charts_of
@@ -25,9 +25,14 @@ def results_of(sample, *, history=None):
     return results
 
 
-def page_html(sample, *, history=None):
+def page_html(sample, *sections, history=None):
+    """With the charts of the named sections, or of all."""
     findings = analyse(sample, history=history) if history else findings_of(sample)
-    return page(results_tree(findings), partial(charts_of, findings), runtime="", downloads={})
+
+    def charts(name):
+        return charts_of(findings, name) if name in sections or not sections else {}
+
+    return page(results_tree(findings), charts, runtime="", downloads={})
 
 
 def visible_text(markup):
@@ -40,6 +45,6 @@ def visible_text(markup):
 
 def page_text(sample, *sections, history=None):
     """Of the named sections, or of the whole page."""
-    markup = page_html(sample, history=history)
+    markup = page_html(sample, *sections, history=history)
     parts = (re.search(rf'<section id="{name}".*?</section>', markup, re.DOTALL)[0] for name in sections)
     return visible_text("".join(parts) or markup)

@@ -48,10 +48,14 @@ def _aftershocks(sequence: Sequence, study: Terms, when: str) -> Iterator[str]:
     where = f" {main.place}," if sequence.zone else f" ({main.place})" if main.place else ""
     what = _size(main).replace("M", "A magnitude ")
     yield f"{what} earthquake struck{where} on {when}{_outside(sequence, study)}."
-    since = f"In the {say.duration((study.end - main.time.to_pydatetime()) / _DAY)} since"
+    elapsed = (study.end - main.time.to_pydatetime()) / _DAY
+    since = f"In the {say.duration(elapsed)} since".replace("the 1 ", "the ")
     size = f"of magnitude {say.plain(sequence.counted_from)} or more"
-    if sequence.zone is None:
-        yield f"{since}, the catalog lists {say.plural(count, 'more earthquake')} {size}."
+    if not count and elapsed < 1 / 1440:  # as where it is a file's last row
+        yield "The data end with it."
+    elif sequence.zone is None:
+        more = say.plural(count, "more earthquake") if count else "no other earthquake"
+        yield f"{since}, the catalog lists {more} {size}."
     elif sequence.largest_after is None:
         yield f"{since}, no other earthquake {size} has been recorded {_within(sequence)}."
     else:
