@@ -183,3 +183,11 @@ def test_chances_that_run_high_are_called_so():
     )
     assert results["backtest"]["chances_run"] == "high"
     assert "No, they run high." in text
+
+
+def test_a_year_of_few_futures_is_quoted_by_its_median(reference):
+    findings = findings_of(reference)
+    assert findings.forecast.n_paths["year"] == 100
+    middle = findings.forecast.year.count.median
+    assert f"the middle estimate is {middle} such earthquakes" in findings.first_screen.told["next"].details
+    assert "the top of its range is rough" in page_text(reference, "forecast")

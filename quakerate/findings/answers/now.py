@@ -40,7 +40,8 @@ def story(sequence: Sequence, study: Terms, *, timed: bool) -> Story:
     if sequence.largest_of_week and study.end - sequence.mainshock.time > _WEEK:
         latest = sequence.largest_of_week
         followed.append(f"The largest of the last 7 days was {_dated(latest, study)}.")
-    return Story(happened, " ".join(followed), *_expected(sequence, end))
+    happened, more = (each.replace(" km", "\u00a0km") for each in (happened, " ".join(followed)))
+    return Story(happened, more, *_expected(sequence, end))
 
 
 def _aftershocks(sequence: Sequence, study: Terms, when: str) -> Iterator[str]:
@@ -81,7 +82,7 @@ def _swarm(sequence: Sequence, study: Terms, when: str) -> Iterator[str]:
 
 def _expected(sequence: Sequence, end: str) -> tuple[str, str]:
     if (first := sequence.headline) is None:
-        return "More may follow, but aftershock odds need coordinates for nearly all of the events.", ""
+        return "More may follow. For want of coordinates, the forecast is for the whole catalog only.", ""
     bold = f"{say.chance(first.chance)} chance of an earthquake of magnitude {first.magnitude:g} or more"
     # With the damaging sizes on either side. One close to the mainshock's would repeat the last clause.
     lowest = max(first.magnitude - 1, DAMAGING)

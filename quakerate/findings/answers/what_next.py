@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from quakerate.findings import wording as say
 from quakerate.findings.answers.told import Told, place
 from quakerate.findings.wiring import Results
-from quakerate.seismicity.forecast.outlook import Outlook
+from quakerate.seismicity.forecast.outlook import STEADY_PATHS, Outlook
 
 
 def what_next(r: Results) -> Told:
@@ -36,10 +36,17 @@ def _details(r: Results) -> Iterator[str]:
     if week.thin:
         yield "The study has little data, so this leans on what is usual elsewhere."
     elif ahead.spans_a_year and not ahead.year.thin:
-        number = _number(ahead.year)
-        odds = say.chance(ahead.year.chance or 0)
-        yield f"Within a year, expect {number}." if number else f"Within a year the chance is {odds}."
+        yield _year(ahead.year, ahead.n_paths["year"])
     yield "This is not an official forecast."
+
+
+def _year(year: Outlook, n_paths: int) -> str:
+    if not (number := _number(year)):
+        return f"Within a year the chance is {say.chance(year.chance or 0)}."
+    if n_paths < STEADY_PATHS and year.count and year.count.median < math.inf:
+        middle = say.plural(float(f"{year.count.median:.2g}"), "such earthquake")
+        return f"For a year, the middle estimate is {middle}; a large sequence would bring many more."
+    return f"Within a year, expect {number}."
 
 
 def _number(outlook: Outlook) -> str | None:

@@ -29,6 +29,8 @@ LEAST_HORIZONS = 3
 LEAST_EVENTS = 10
 # A week stands out where it expects this many times an ordinary one's events.
 TIMES_ORDINARY = 2.5
+# With fewer futures, the top of a range can move twofold with the seed.
+STEADY_PATHS = 400
 _WEEK = list(HORIZONS).index("week")
 
 
