@@ -45,7 +45,7 @@ def _year(year: Outlook, n_paths: int) -> str:
         return f"Within a year the chance is {say.chance(year.chance or 0)}."
     if n_paths < STEADY_PATHS and year.count and year.count.median < math.inf:
         middle = say.plural(float(f"{year.count.median:.2g}"), "such earthquake")
-        return f"For a year, the middle estimate is {middle}; a large sequence would bring many more."
+        return f"For a year, the middle estimate is {middle}; a new large sequence would bring many more."
     return f"Within a year, expect {number}."
 
 
