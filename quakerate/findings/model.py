@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from threadpoolctl import threadpool_limits
+
 from quakerate.catalog.usgs.versions import CatalogVersions
 from quakerate.core import Notice
 from quakerate.findings.answers.compose import Answers, FirstScreen, answer
@@ -27,8 +29,10 @@ class Findings(Results):
 
 def analyse(sample: Sample, *, history: CatalogVersions | None = None, start: Start = at_once) -> Findings:
     """Run every analysis of the report. `history` comes from `find_catalog`; `start` is the flow's."""
-    sample, completeness = start(keep_complete_part, sample)()
-    results = run_analyses(sample, completeness, history, start)
+    # The matrices are too small to share out: more threads cost time, and change the last digits.
+    with threadpool_limits(1):
+        sample, completeness = start(keep_complete_part, sample)()
+        results = run_analyses(sample, completeness, history, start)
     answers, screen = answer(results)
     return Findings(
         **vars(results),

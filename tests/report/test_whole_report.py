@@ -82,8 +82,10 @@ def test_the_reference_study(reference_report):
         "15 February 2025",
     ):
         assert words in reference_report.first_screen
-    likely = re.search(r"with (\d+ to \d+) likely", reference_report.first_screen)[1]
-    assert f"the likely number is {likely}." in reference_report.text
+    count = results["forecast"]["week"]["count"]
+    assert (
+        f"Expect {count['low']:.0f} to {count['high']:.0f} such earthquakes." in reference_report.first_screen
+    )
     assert "89 to 97" not in reference_report.first_screen
     assert "--region california-relm" in reference_report.text
 

@@ -15,6 +15,7 @@ from quakerate.alerts.telling import LEDGER
 from quakerate.catalog.usgs.store import encode_table, open_store, read_table, store_path
 from quakerate.errors import InputError, QuakerateError
 from quakerate.findings.declustering import decluster_by_windows
+from quakerate.findings.unavailable import Unavailable
 from quakerate.findings.wiring import at_once
 from quakerate.flows import refresh as refresh_flow
 from quakerate.flows import report as report_flow
@@ -60,6 +61,13 @@ class Desk:
         return Report(study.out).results
 
 
+def without_space_time(analysis, *arguments):
+    """The slowest analysis has no bearing on a study's history."""
+    if analysis.__name__ == "fit_space_time":
+        return lambda: Unavailable("a test that asks for it")
+    return at_once(analysis, *arguments)
+
+
 @pytest.fixture
 def desk(service, tmp_path, monkeypatch):
     for task in (catalog.load_catalog, catalog.select_events, publish.publish_report):
@@ -67,7 +75,7 @@ def desk(service, tmp_path, monkeypatch):
     monkeypatch.setattr(refresh_flow, "fetch_catalog", catalog.fetch_catalog.fn)
     monkeypatch.setattr(refresh_flow, "notify", notify.notify.fn)
     monkeypatch.setattr(refresh_flow, "unsearched", lambda value: value)
-    monkeypatch.setattr(report_flow, "as_task", at_once)
+    monkeypatch.setattr(report_flow, "as_task", without_space_time)
     monkeypatch.setattr(report_flow, "unsearched", lambda value: value)
     monkeypatch.setattr("quakerate.report.files.charts_of", lambda *_: {})
     monkeypatch.setattr(publish, "create_table_artifact", lambda *_, **__: None)
