@@ -6,6 +6,7 @@ from functools import reduce
 import numpy as np
 import pytest
 
+from quakerate.findings.wording import count_range
 from quakerate.report.results import FIXED_KEYS
 from support.clustered import STRONG
 from support.reports import write_catalog
@@ -82,10 +83,9 @@ def test_the_reference_study(reference_report):
         "15 February 2025",
     ):
         assert words in reference_report.first_screen
-    count = results["forecast"]["week"]["count"]
-    assert (
-        f"Expect {count['low']:.0f} to {count['high']:.0f} such earthquakes." in reference_report.first_screen
-    )
+    week, year = results["forecast"]["week"], results["forecast"]["year"]["count"]
+    assert f"{week['chance']:.0%} chance of at least one" in reference_report.first_screen
+    assert f"with {count_range(year)} such earthquakes likely" in reference_report.text
     assert "89 to 97" not in reference_report.first_screen
     assert "--region california-relm" in reference_report.text
 
