@@ -82,6 +82,7 @@ def test_santorini_is_a_swarm(world):
     seen = morning(world, circle="36.5,25.7,60", end="2025-02-12")
     (sequence,) = seen.sequences
     assert seen.now.startswith("An earthquake swarm is running")
+    assert "magnitude 5 or more" in seen.now and "larger than" not in seen.now
     assert f"{sequence.start:%Y}" == "2025"
     assert (sequence.events["mag"] >= 4.3).sum() >= 150
     # It must die down: a year's later weeks cannot each match the first.

@@ -96,10 +96,13 @@ def _expected(sequence: Sequence, end: str) -> tuple[str, str]:
         for cell in sequence.outlook["week"]
         if lowest <= cell.magnitude <= highest
     ]
-    larger = (
-        f"{_a(say.chance(sequence.larger['week']))} chance of one larger than the {_size(sequence.mainshock)}"
-    )
-    return f"In the week from {end}, that area has {', '.join(odds)}, and {larger}.", bold
+    # In swarms that chance runs about twice too high, so it stays with its table and is not for quoting.
+    if sequence.kind != "swarm":
+        larger = _a(say.chance(sequence.larger["week"]))
+        odds.append(f"and {larger} chance of one larger than the {_size(sequence.mainshock)}")
+    elif len(odds) > 1:
+        odds[-1] = f"and {odds[-1]}"
+    return f"In the week from {end}, that area has {', '.join(odds)}.", bold
 
 
 def _a(words: str) -> str:
