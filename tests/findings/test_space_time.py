@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from quakerate.findings import declustering
 from quakerate.findings.space_time import describe_space_time, fit_space_time
 from quakerate.findings.unavailable import Unavailable
 from quakerate.report.export import events_csv
+from quakerate.seismicity.forecast.space_time.forecaster import Forecaster
 from quakerate.seismicity.space_time.floor import lowest_complete
 from quakerate.seismicity.space_time.productivity import sequence_productivity
 from support.published_etas import published_scores
@@ -88,12 +90,45 @@ def test_among_crowded_events_the_model_finds_the_true_number_of_sequences():
 def test_a_rich_sequence_raises_its_own_forecast():
     def next_week(n):
         model = fit_space_time(with_sequence(6.0, n))
-        found = sequence_productivity(model, 2000.5)
+        found = sequence_productivity(model, 2000.5, model.share)
         days = model.history.days[found.members]
         offspring = model.kernels(events=found.members).expected(2000.5 - days, 2007.5 - days).sum(axis=0)
         return offspring @ (found.shape / found.rate)[found.sequence]
 
     assert next_week(100) > 4 * next_week(10)
+
+
+def test_a_sequence_is_not_taken_for_a_poor_one_where_the_network_misses_its_small_events():
+    def next_week(recorded_from):
+        """The same M4.5+ events either way. The model learns from M3.5, and a tenth of events reach M4.5."""
+        rng = np.random.default_rng(0)
+        sizes = 3.5 + rng.exponential(1 / np.log(10), 3600)
+        sizes[3000], days = 7.5, np.r_[rng.uniform(0, 2000, 3000), 2000, 2000 + np.geomspace(0.002, 0.2, 599)]
+        places = np.c_[rng.uniform(-5, 5, (2, 3000)), np.zeros(2), rng.normal(0, 0.1, (2, 599))]
+        kept = (days < 2000) | (sizes >= recorded_from)
+        sample = make_sample(
+            days[kept],
+            window_days=2000.21,
+            study=STUDY,
+            magnitudes=sizes[kept],
+            longitude=135 + places[0, kept],
+            latitude=35 + places[1, kept],
+        )
+        model = replace(fit_space_time(sample), min_magnitude=4.5, share=0.1)
+        futures = Forecaster(model).simulate(2000.21, rng, horizons=[7], n_paths=100)
+        return np.median(futures.counts(4.5, 7))
+
+    assert 0.5 < next_week(4.5) / next_week(3.5) < 2
+
+
+def test_a_great_earthquakes_first_hours_do_not_understate_its_week(shared):
+    catalog = qr.read_catalog(shared / "catalogs" / "world")
+    study = qr.Study(region=None, bbox=(128, 30, 147, 46), min_magnitude=5, end="2011-03-11T09:00")
+    sample = qr.select(catalog, study)
+    forecaster = Forecaster(fit_space_time(sample))
+    futures = forecaster.simulate(sample.window_days, np.random.default_rng(0), horizons=[7], n_paths=200)
+    low, high = np.quantile(futures.counts(5, 7), [0.025, 0.975])
+    assert low < 373 < high  # the catalog's count for the week after Tohoku
 
 
 def test_the_section_expects_the_count_that_came():

@@ -20,7 +20,7 @@ from quakerate.seismicity.magnitudes.b_value import TOLERANCE
 from quakerate.seismicity.sequences.grouping import LONGEST_DAYS, Group, around, groups, zone_radius_km
 from quakerate.seismicity.space_time.history import History
 from quakerate.seismicity.space_time.kernels import BACKGROUND
-from quakerate.seismicity.space_time.productivity import RUNNING_DAYS, sequence_productivity
+from quakerate.seismicity.space_time.productivity import RUNNING_DAYS
 
 LEAST_WEIGHT = 0.01
 DAMAGING = 5.0
@@ -104,7 +104,7 @@ def _triggered(forecaster: Forecaster, day: float) -> Floats:
     by_kernel = forecaster.kernels.take(recent).expected(age, age + DAYS_PER_WEEK)
     by_kernel *= forecaster.inside[:, recent]
     counts[recent] = np.delete(by_kernel, BACKGROUND, axis=0).sum(axis=0)
-    learned = sequence_productivity(forecaster.model, day)
+    learned = forecaster.productivity(day)
     counts[learned.members] *= (learned.shape / learned.rate)[learned.sequence]
     return counts
 

@@ -24,7 +24,7 @@ from quakerate.seismicity.space_time.history import Singles
 from quakerate.seismicity.space_time.kernels import BACKGROUND, Kernels
 from quakerate.seismicity.space_time.model import SpaceTimeModel
 from quakerate.seismicity.space_time.pairs import thin
-from quakerate.seismicity.space_time.productivity import RUNNING_DAYS, sequence_productivity
+from quakerate.seismicity.space_time.productivity import RUNNING_DAYS, Productivity, sequence_productivity
 
 PARAMETER_DRAWS = 32
 MOST_PATHS = 8000
@@ -71,6 +71,9 @@ class Forecaster:
         return Ledger.of(
             self.model, self.kernels, self.inside, self.in_region, max(self.model.end, self.until)
         )
+
+    def productivity(self, day: float) -> Productivity:
+        return sequence_productivity(self.model, day, float(self.ledger.share[self.ledger.rows(day)]))
 
     def simulate(
         self,
@@ -160,7 +163,7 @@ class Forecaster:
 
     def _groups(self, day: float, age: Singles) -> tuple[Ints, Floats, Floats]:
         """The group of each kernel of each event, and the shape and mean of each group's Gamma factor."""
-        learned, row = sequence_productivity(self.model, day), self.ledger.rows(day)
+        learned, row = self.productivity(day), self.ledger.rows(day)
         group = np.tile(np.where(age < RUNNING_DAYS, _RECENT, _OLD), (UNIFORM, 1))
         group[:, learned.members] = _SEQUENCES + learned.sequence
         group[BACKGROUND] = _OLD
