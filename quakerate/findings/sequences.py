@@ -16,7 +16,13 @@ from quakerate.seismicity.forecast.space_time.futures import Futures
 from quakerate.seismicity.magnitudes.b_value import TOLERANCE
 from quakerate.seismicity.sequences.grouping import Kind, kind_of
 from quakerate.seismicity.sequences.outlook import Cell, Zone, table_magnitudes, zone_table
-from quakerate.seismicity.sequences.running import DAMAGING, Running, lone_trigger, running_sequences
+from quakerate.seismicity.sequences.running import (
+    DAMAGING,
+    LEAST_WEIGHT,
+    Running,
+    lone_trigger,
+    running_sequences,
+)
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,14 @@ def find_sequences(
     if forecaster is None or futures is None:
         return _without_positions(sample)
     found = running_sequences(forecaster, sample.window_days, chosen=_chosen(sample, forecaster))
-    return tuple(_in_zone(sample, each, forecaster, futures) for each in found)
+    sequences = (_in_zone(sample, each, forecaster, futures) for each in found)
+    return tuple(each for each in sequences if sample.study.event or _is_borne_out(each))
+
+
+def _is_borne_out(sequence: Sequence) -> bool:
+    """Small events lead only for what may follow, so their own table must show that it may."""
+    first = sequence.headline
+    return sequence.mainshock.mag >= DAMAGING or first is None or first.chance >= LEAST_WEIGHT / 10
 
 
 def _chosen(sample: Sample, forecaster: Forecaster) -> int | None:

@@ -57,5 +57,7 @@ def test_a_change_that_only_mainshocks_show_is_told_in_mainshocks(world):
 def test_a_record_year_is_ranked_and_may_still_be_chance(california):
     sample = select(california, Study(bbox="-121,32,-114,36.5", min_magnitude=4, end="2025-01-01"))
     changed = findings_of(sample).answers.changed
-    assert re.search(r"tied for the most in (29|30) years, which may still be chance", changed)
+    # The files cover this box only from 2005. The rate fell in 2014, which must not hide the record.
+    assert "tied for the most in 19 years, which may still be chance" in changed
+    assert "rate fell around April 2014" in findings_of(sample).first_screen.told["changed"].details
     assert_links_land_on_their_figures(sample, "changed")

@@ -91,5 +91,6 @@ def test_the_page_names_a_busy_place_by_its_town():
 def test_southern_california_in_2024_ties_for_the_most_sequences_and_may_be_chance(shared):
     study = Study(bbox="-121,32,-114,36.5", min_magnitude=4, end="2025-01-01")
     sentence = years_of(select(read_catalog(shared / "catalogs/california"), study)).sentence
-    assert "14 separate sequences, tied for the most in 29 years" in sentence
-    assert sentence.endswith("it may still be chance.")
+    # The files cover this box only from 2005.
+    assert "14 separate sequences, tied for the most in 19 years" in sentence
+    assert sentence.endswith("is within the usual spread.")

@@ -21,7 +21,10 @@ _PROVISIONAL = "Recent records are provisional, and an unusual year does not pre
 def changed(r: Results) -> Told:
     change = r.rate_change
     events = f"{say.magnitude(r.study.min_magnitude)}+ earthquakes in {place(r)}"
-    if change.present:
+    standing = _standing_out(r) if change.verdict == "no_change" or change.present else None
+    # "Fell" would belie a year at the top of the record.
+    belied = standing and standing[2] and change.periods[-1].change == "fell"
+    if change.present and not belied:
         bold, then = _story(r), _then_and_now(r)
         claim = f"The {'' if then else 'underlying '}rate of {events} {bold}{then}."
         details = " ".join(_about_the_periods(r, hidden=not then))
@@ -29,8 +32,10 @@ def changed(r: Results) -> Told:
 
     year = f"year to {say.date(r.study.end - TICK, r.study.timezone)}"
     details = " ".join(_about_the_last_year(r))
-    if change.verdict == "no_change" and (standing := _standing_out(r)):
-        bold, end = standing
+    if standing:
+        bold, end, _ = standing
+        if change.present:
+            details = f"Before that, the underlying rate {_story(r)}. {details}"
         size = f"{say.magnitude(r.study.min_magnitude)}+"
         claim = f"The number of separate {size} sequences in {place(r)} in the {year} was {bold}{end}."
         return Told(claim, details, "this_year", "The ranking", bold)
@@ -47,15 +52,16 @@ def changed(r: Results) -> Told:
     return Told(claim, details, target, "The comparison", bold)
 
 
-def _standing_out(r: Results) -> tuple[str, str] | None:
-    """The year's rank and what to make of it, where "no sign of a change" would belie it."""
+def _standing_out(r: Results) -> tuple[str, str, bool] | None:
+    """The year's rank where it is unusual, what to make of it, and whether it is the highest."""
     stretch = r.this_year.twelve_months if isinstance(r.this_year, ThisYear) else None
     if not stretch or not (rank := stretch.sequences) or not stretch.surprise:
         return None
-    if stretch.surprise.side == "ordinary" and not rank.count >= rank.highest > rank.median:
+    is_highest = rank.count >= rank.highest > rank.median
+    if stretch.surprise.side == "ordinary" and not is_highest:
         return None
     chance = "" if stretch.surprise.beyond_chance else ", which may still be chance"
-    return f"{say.standing(vars(rank))} in {rank.n_periods} years", chance
+    return f"{say.standing(vars(rank))} in {rank.n_periods} years", chance, is_highest
 
 
 def _story(r: Results) -> str:

@@ -1,3 +1,4 @@
+import math
 import random
 from dataclasses import replace
 
@@ -78,16 +79,18 @@ def test_first_and_quiet_refreshes(mirror):
 def test_a_long_list_is_folded_and_a_huge_one_stops_on_the_page(service, mirror):
     service.serve(scattered(600))
     mirror.refresh()
-    for number in range(600):
-        service.revise(f"nc{number}", mag=9 - number / 1000)
+    # Magnitudes of a complete catalog, lest the study be cut.
+    by_size = [f"nc{number}" for number in random.Random(0).sample(range(600), 600)]
+    for rank, name in enumerate(by_size):
+        service.revise(name, mag=round(3.5 - math.log10((rank + 0.6) / 600), 4))
     store = mirror.refresh(days=1)
     revised = since_last_report(select(store.catalog(), Study()), store.history).revised
     assert [change.event.id for change in revised.all] == [f"nc{n}" for n in reversed(range(600))]
-    assert [change.event.id for change in revised.largest] == [f"nc{n}" for n in range(25)]
+    assert [change.event.id for change in revised.largest] == by_size[:25]
     section = shown(store, page_html).split('<section id="changes"')[1].split("</section>")[0]
     above, folded = section.split("<summary>490 more revised</summary>")
     assert (above.count('<tr><th scope="row">'), folded.count('<tr><th scope="row">')) == (10, 490)
-    assert "The largest of the 600 is the M9.0" in above
+    assert "The largest of the 600 is the M6.5" in above
     assert "All 600 are in" in folded
 
 
