@@ -25,7 +25,7 @@ class _PrivateFlow(Flow[P, R]):
 
 def flow(function: Callable[P, R]) -> Flow[P, R]:
     # Few threads, since tasks share the interpreter: more would add memory and no speed.
-    threads: Any = ThreadPoolTaskRunner(max_workers=4)
+    threads: Any = ThreadPoolTaskRunner(max_workers=2)
     name = f"quakerate-{function.__name__.replace('_', '-')}"
     return _PrivateFlow(function, name=name, persist_result=False, task_runner=threads)
 
