@@ -13,11 +13,11 @@ from quakerate.inference.periods import DAYS_PER_WEEK
 from quakerate.sample.model import Sample
 from quakerate.seismicity.forecast.space_time.futures import Futures
 from quakerate.seismicity.forecast.space_time.nearby import Grid, Weeks, chances_nearby
+from quakerate.seismicity.sequences.running import DAMAGING
 from quakerate.seismicity.space_time.history import KM_PER_DEGREE
 from quakerate.seismicity.space_time.kernels import BACKGROUND, KERNELS
 
 RADII_KM = (25, 50, 100)
-DAMAGING = 5.0
 FEWEST_USUAL_WEEKS = 26
 _TOWNS = 150
 _MOST_THINNINGS = 40

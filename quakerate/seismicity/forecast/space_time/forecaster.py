@@ -14,7 +14,7 @@ from functools import cached_property
 import numpy as np
 
 from quakerate.core import Bools, Floats, Ints
-from quakerate.seismicity.forecast.interface import HORIZONS
+from quakerate.seismicity.forecast.interface import HORIZONS, MOST_PATHS
 from quakerate.seismicity.forecast.space_time.cascades import UNIFORM, Paths, Roots, grow, single_kernels
 from quakerate.seismicity.forecast.space_time.futures import Futures
 from quakerate.seismicity.forecast.space_time.ledger import Ledger
@@ -27,7 +27,6 @@ from quakerate.seismicity.space_time.pairs import thin
 from quakerate.seismicity.space_time.productivity import RUNNING_DAYS, Productivity, sequence_productivity
 
 PARAMETER_DRAWS = 32
-MOST_PATHS = 8000
 # For a horizon of up to a week, and for longer ones.
 FEWEST_PATHS = 400, 100
 # A future is cut short at this many times the usual number of roots, plus the allowance.

@@ -11,9 +11,8 @@ from numpy.typing import ArrayLike
 from quakerate.core import Floats
 from quakerate.errors import NotEnoughData
 from quakerate.seismicity.magnitudes.law import B_DEVIATION, USUAL_B, fit_magnitude_law, magnitude_cap
+from quakerate.seismicity.magnitudes.return_periods import LARGEST_KNOWN
 from quakerate.seismicity.space_time.model import SpaceTimeModel
-
-_LARGEST_KNOWN = 9.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +70,7 @@ class Sizes:
         rarity = rng.standard_exponential(b.size)
         above = np.maximum(rarity - self.knot_rarities[-1], 0) / (b * math.log(10))
         body = np.interp(rarity, self.knot_rarities, self.knot_magnitudes)
-        return np.asarray(np.minimum(body + above, max(self.cap, _LARGEST_KNOWN)))
+        return np.asarray(np.minimum(body + above, max(self.cap, LARGEST_KNOWN)))
 
     def draw_b(self, size: int, rng: np.random.Generator) -> Floats:
         return self.b * np.exp(self.b_error / self.b * rng.standard_normal(size))
